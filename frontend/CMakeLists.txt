@@ -1,0 +1,2 @@
+onnxferry_component(frontend)
+target_link_libraries(onnxferry_frontend PUBLIC onnxferry_core)
