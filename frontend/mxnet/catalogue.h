@@ -1,0 +1,26 @@
+#pragma once
+
+// Every forward operator of MXNet 1.9.1 and 2.0.
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace onnxferry::mxnet {
+
+struct CatalogueRow {
+  std::string name;
+  std::vector<std::string> aliases;
+  std::string family;
+  std::string since;               // "1.x" or "2.0".
+  std::string scope;               // "inference", or the kind of use that keeps it out of ONNX.
+  bool in_mxnet_exporter = false;  // Whether MXNet's own exporter translates it.
+};
+
+std::span<const CatalogueRow> Catalogue();
+
+// The row of a canonical name or an alias, or null.
+const CatalogueRow* FindOperator(std::string_view name);
+
+}  // namespace onnxferry::mxnet
