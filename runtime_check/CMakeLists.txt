@@ -1,6 +1,12 @@
+# oneDNN's own CMake package asks for OpenCL's headers, which its CPU code does not need.
+find_library(DNNL_LIBRARY dnnl REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(OpenMP REQUIRED)
+
 onnxferry_component(runtime_check)
 onnxferry_gather_families(onnxferry_runtime_check ${CMAKE_CURRENT_SOURCE_DIR}/references
   runtime_check/reference.h Reference ReferenceFamilies References)
-target_link_libraries(onnxferry_runtime_check PUBLIC onnxferry_frontend PRIVATE onnxferry_onnx)
+target_link_libraries(onnxferry_runtime_check PUBLIC onnxferry_frontend
+  PRIVATE onnxferry_onnx ${DNNL_LIBRARY} Eigen3::Eigen OpenMP::OpenMP_CXX)
 onnxferry_gather_families(onnxferry_runtime_check ${CMAKE_CURRENT_SOURCE_DIR}/onnx
   runtime_check/onnx/op.h OnnxOp OnnxOpFamilies Ops)
