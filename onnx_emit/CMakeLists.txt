@@ -1,0 +1,3 @@
+onnxferry_component(onnx_emit)
+target_compile_definitions(onnxferry_onnx_emit PRIVATE ONNXFERRY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(onnxferry_onnx_emit PUBLIC onnxferry_core PRIVATE onnxferry_onnx)

@@ -1,0 +1,1 @@
+#include "onnx_emit/builder.h"
