@@ -1,0 +1,32 @@
+"""Options and fixtures of the Python tests. Being here also puts `tests` on the import path."""
+
+import pytest
+
+from operators.trial import FAMILIES
+from support.mxnet_env import ROOT
+
+
+def pytest_addoption(parser):
+    group = parser.getgroup("operator cases")
+    group.addoption(
+        "--family", action="append", choices=FAMILIES, help="only this family"
+    )
+    group.addoption(
+        "--op", action="append", help="only this operator, with every failure shown"
+    )
+    group.addoption(
+        "--update-coverage", action="store_true", help="rewrite api/coverage"
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "corpus: needs the model corpus or real MXNet")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of published models."""
+    folder = ROOT.parent / "shared" / "corpus"
+    if not folder.is_dir():
+        pytest.skip(f"the corpus is not at {folder}")
+    return folder

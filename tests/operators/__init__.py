@@ -1,0 +1,1 @@
+"""Operator cases as data, and the rig that records and replays them."""

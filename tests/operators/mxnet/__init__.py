@@ -1,0 +1,1 @@
+"""The MXNet cases: a module for each family, with a list `CASES`."""
