@@ -10,3 +10,5 @@ target_link_libraries(onnxferry_runtime_check PUBLIC onnxferry_frontend
   PRIVATE onnxferry_onnx ${DNNL_LIBRARY} Eigen3::Eigen OpenMP::OpenMP_CXX)
 onnxferry_gather_families(onnxferry_runtime_check ${CMAKE_CURRENT_SOURCE_DIR}/onnx
   runtime_check/onnx/op.h OnnxOp OnnxOpFamilies Ops)
+# Elementwise loops, also those with a comparison in them, vectorise. Neither flag changes a result.
+target_compile_options(onnxferry_runtime_check PRIVATE -ftree-vectorize -fno-trapping-math)
