@@ -63,7 +63,11 @@ struct SourceGraph {
   std::vector<SourceNode> nodes;
   std::vector<SourceOutput> outputs;
   Attributes attributes;  // Modes that hold for every node. A subgraph repeats its parent's.
+  // Each node's number in the user's file. Empty unless loading had to insert nodes.
+  std::vector<int> ids_in_file;
 
+  // The id to show to the user.
+  int IdInFile(int id) const { return ids_in_file.empty() ? id : ids_in_file[id]; }
   // The ids of the nodes that the outputs need, in order.
   std::vector<int> LiveNodes() const;
   // The ids of the inputs that the outputs need, in order.
