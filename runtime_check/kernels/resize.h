@@ -16,7 +16,7 @@ using AxisTaps = std::vector<std::vector<Tap>>;
 
 // Resizes `axis`: each element becomes the weighted sum of its taps. One call for each axis makes
 // any separable filter: linear, cubic or an adaptive average. Keeps the dtype; halves are computed
-// in float32, and integers in float64 and truncated.
+// in float32, and integers are truncated.
 Tensor Resample(const Tensor& x, int64_t axis, const AxisTaps& taps);
 
 // The same, but each element becomes the largest of its taps, as in MaxPool. Weights are unused.

@@ -24,4 +24,14 @@ using Window = std::vector<WindowAxis>;
 // or whose numbers are not positive where they must be, or are large enough to overflow.
 Shape CheckedOutputSizes(const Window& window, const Shape& input);
 
+struct Interval {
+  int64_t begin = 0;
+  int64_t end = 0;
+
+  int64_t size() const { return end - begin; }
+};
+
+// Those i in [0, count) for which `start + i * step` lies in [0, size).
+Interval StepsWithin(int64_t start, int64_t step, int64_t count, int64_t size);
+
 }  // namespace onnxferry::kernels

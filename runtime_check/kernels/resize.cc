@@ -1,0 +1,98 @@
+#include "runtime_check/kernels/resize.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/error.h"
+#include "runtime_check/kernels/float_lane.h"
+#include "runtime_check/kernels/layout.h"
+#include "runtime_check/kernels/parallel.h"
+
+namespace onnxferry::kernels {
+namespace {
+
+template <typename T>
+struct WeightedSum {
+  static constexpr T kStart = 0;
+  static T Add(T total, T value, T weight) { return total + weight * value; }
+};
+
+template <typename T>
+struct Largest {
+  static constexpr T kStart = -std::numeric_limits<T>::infinity();
+  static T Add(T best, T value, T /*weight*/) { return value > best ? value : best; }
+};
+
+// Resamples one [size, inner] block.
+template <typename Combine, typename T>
+void ResampleBlock(const T* x, int64_t inner, const AxisTaps& taps, T empty, T* y) {
+  for (const std::vector<Tap>& sources : taps) {
+    if (inner == 1) {
+      T total = sources.empty() ? empty : Combine::kStart;
+      for (const Tap& tap : sources) total = Combine::Add(total, x[tap.index], tap.weight);
+      *y++ = total;
+      continue;
+    }
+    std::fill_n(y, inner, sources.empty() ? empty : Combine::kStart);
+    for (const Tap& tap : sources) {
+      const T* from = x + tap.index * inner;
+      const T weight = tap.weight;
+#pragma omp simd
+      for (int64_t i = 0; i < inner; ++i) y[i] = Combine::Add(y[i], from[i], weight);
+    }
+    y += inner;
+  }
+}
+
+// `empty` is the value of an element without taps.
+template <template <typename> typename Combine>
+Tensor ResampleBy(const Tensor& x, int64_t axis, const AxisTaps& taps, double empty) {
+  const AxisSplit blocks = SplitAt(x.shape(), axis);
+  int64_t tap_count = 0;
+  for (const std::vector<Tap>& sources : taps) {
+    tap_count += std::ssize(sources);
+    for (const Tap& tap : sources) {
+      Require(tap.index >= 0 && tap.index < blocks.size, "element ", tap.index,
+              " is outside an axis of size ", blocks.size);
+    }
+  }
+  const Shape shape = WithSize(x.shape(), axis, std::ssize(taps));
+  return InFloatLane(x, [&]<typename T>(const T* from) {
+    Tensor y = Tensor::Uninitialized(DTypeOf<T>(), shape);
+    if (y.count() == 0) return y;
+    T* to = y.mutable_values<T>().data();
+    ParallelFor(blocks.outer, tap_count * blocks.inner, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) {
+        ResampleBlock<Combine<T>, T>(from + i * blocks.size * blocks.inner, blocks.inner, taps,
+                                     empty, to + i * shape[axis] * blocks.inner);
+      }
+    });
+    return y;
+  });
+}
+
+}  // namespace
+
+Tensor Resample(const Tensor& x, int64_t axis, const AxisTaps& taps) {
+  return ResampleBy<WeightedSum>(x, axis, taps, 0);
+}
+
+Tensor ResampleMax(const Tensor& x, int64_t axis, const AxisTaps& taps) {
+  return ResampleBy<Largest>(x, axis, taps, Lowest(x.dtype()));
+}
+
+AxisTaps LinearTaps(const std::vector<double>& coordinates, int64_t size) {
+  Require(size > 0 || coordinates.empty(), "cannot interpolate along an empty axis");
+  AxisTaps taps;
+  for (double coordinate : coordinates) {
+    const double place = std::fmin(std::fmax(coordinate, 0), static_cast<double>(size - 1));
+    const auto below = static_cast<int64_t>(place);
+    const double fraction = place - static_cast<double>(below);
+    taps.push_back({{below, 1 - fraction}});
+    if (fraction > 0) taps.back().push_back({below + 1, fraction});
+  }
+  return taps;
+}
+
+}  // namespace onnxferry::kernels
