@@ -1,0 +1,144 @@
+// Decides which samples to run.
+
+#include "runtime_check/check/check.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+#include "runtime_check/check/feeds.h"
+#include "runtime_check/check/lockstep.h"
+#include "runtime_check/check/source_run.h"
+
+namespace onnxferry {
+namespace check {
+namespace {
+
+// A model this small gets a sample from every range, since they cost next to nothing.
+constexpr int64_t kCheapElements = 200'000;
+
+std::string Describe(const NamedTensors& sample) {
+  return absl::StrJoin(sample, ", ", [](std::string* text, const NamedTensor& input) {
+    absl::StrAppend(text, input.name, "=", ToString(input.tensor.type()));
+  });
+}
+
+class Checker {
+ public:
+  Checker(const SourceGraph& graph, const References& references, const OnnxModel& onnx,
+          const CheckOptions& options)
+      : layout_(graph, references, onnx),
+        shared_{layout_, references, Findings(graph), Exercise(layout_)},
+        options_(options) {}
+
+  CheckResult Run() {
+    const size_t expected = layout_.source().outputs.size();
+    const size_t actual = layout_.file().outputs().size();
+    if (expected != actual) {
+      shared_.findings.AddMisfit(
+          "outputs", absl::StrCat("the source has ", expected, " outputs and the file has ", actual,
+                                  "; choose the source's with --output"));
+    }
+    for (const NamedTensors& sample : options_.samples) RunSample(InSourceOrder(sample));
+    for (const std::vector<InputPlan>& plan : options_.plans) RunPlan(plan);
+    RunExtraSamples();
+    if (options_.progress) options_.progress(1);
+
+    CheckResult result = shared_.findings.Result();
+    if (!result.passed) return result;
+    for (int node : shared_.exercise.Unproven()) {
+      result.unproven.push_back(layout_.source().nodes[node].name);
+    }
+    return result;
+  }
+
+ private:
+  NamedTensors InSourceOrder(const NamedTensors& sample) const {
+    NamedTensors ordered;
+    for (int id : layout_.source().LiveInputs()) {
+      const std::string& name = layout_.source().nodes[id].name;
+      const auto found = std::ranges::find(sample, name, &NamedTensor::name);
+      Require(found != sample.end(), "the sample has no array for the input \"", name,
+              "\"; it holds ", Describe(sample));
+      ordered.push_back(*found);
+    }
+    return ordered;
+  }
+
+  // Draws from one range after another until the source takes the sample.
+  void RunPlan(const std::vector<InputPlan>& plan) {
+    for (int attempt = 1; !TryDrawnSample(plan); ++attempt) {
+      if (attempt < kRanges) continue;
+      if (!options_.samples.empty()) return;
+      Reject("the model takes none of the random inputs that were tried (", rejection_,
+             "); give it a real one with --sample");
+    }
+  }
+
+  bool TryDrawnSample(const std::vector<InputPlan>& plan) {
+    const int round = rounds_++;
+    const uint64_t seed = Subseed(options_.seed, round);
+    NamedTensors sample;
+    for (const InputPlan& input : plan) {
+      sample.push_back({input.name, Draw(input, round, Subseed(seed, sample.size()))});
+    }
+    try {
+      RunSample(sample);
+      return true;
+    } catch (const SourceRejects& error) {
+      rejection_ = error.what();
+      return false;
+    }
+  }
+
+  void RunExtraSamples() {
+    const auto unproven = [&] { return !shared_.exercise.Unproven().empty(); };
+    if (options_.plans.empty()) {
+      if (unproven()) RunSample(InSourceOrder(options_.samples.back()));
+      return;
+    }
+    for (int extra = 1; extra < kRanges && shared_.findings.passed(); ++extra) {
+      const bool cheap = rounds_ < kRanges && shared_.elements < kCheapElements;
+      if (!cheap && !unproven()) return;
+      TryDrawnSample(options_.plans[rounds_ % options_.plans.size()]);
+    }
+  }
+
+  void RunSample(const NamedTensors& inputs) {
+    if (!shared_.findings.passed()) return;
+    const Feeds feeds = FeedsFor(layout_.file().model().graph, inputs);
+    if (!feeds.misfit.empty()) return shared_.findings.AddMisfit(feeds.misfit_input, feeds.misfit);
+
+    Sample sample = {.file_inputs = feeds.tensors, .progress = [this](double x) { Report(x); }};
+    for (const NamedTensor& input : inputs) sample.source_inputs.push_back(input.tensor);
+    if (samples_run_ >= PlannedSamples()) sample.probe_seed = Subseed(~options_.seed, samples_run_);
+    RunInLockstep(shared_, sample);
+    shared_.findings.AddSample(Describe(inputs));
+    ++samples_run_;
+  }
+
+  size_t PlannedSamples() const { return options_.samples.size() + options_.plans.size(); }
+
+  void Report(double share_of_sample) {
+    done_ = std::clamp((samples_run_ + share_of_sample) / PlannedSamples(), done_, 1.0);
+    if (options_.progress) options_.progress(done_);
+  }
+
+  const Layout layout_;
+  Shared shared_;
+  const CheckOptions& options_;
+  int rounds_ = 0;
+  size_t samples_run_ = 0;
+  double done_ = 0;
+  std::string rejection_;
+};
+
+}  // namespace
+}  // namespace check
+
+CheckResult Check(const SourceModel& source, const References& references, const OnnxModel& onnx,
+                  const CheckOptions& options) {
+  Require(!options.plans.empty() || !options.samples.empty(), "the check needs a sample");
+  return check::Checker(source.graph, references, onnx, options).Run();
+}
+
+}  // namespace onnxferry

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "runtime_check/check/exercise.h"
+#include "runtime_check/check/findings.h"
+#include "runtime_check/check/layout.h"
+
+namespace onnxferry::check {
+
+// What all the samples of one check share.
+struct Shared {
+  const Layout& layout;
+  const References& references;
+  Findings findings;
+  Exercise exercise;
+  bool first_sample = true;
+  int64_t elements = 0;  // In the tensors compared so far: a measure of the work done.
+};
+
+struct Sample {
+  Tensors source_inputs;
+  Tensors file_inputs;
+  std::optional<uint64_t> probe_seed;  // If set, regions that are still unproven are probed.
+  std::function<void(double)> progress;
+};
+
+// Walks the source and the file together, comparing each region and then the outputs.
+void RunInLockstep(Shared& shared, const Sample& sample);
+
+}  // namespace onnxferry::check

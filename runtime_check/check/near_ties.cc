@@ -1,0 +1,91 @@
+#include "runtime_check/check/near_ties.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace onnxferry::check {
+namespace {
+
+constexpr int kReplays = 12;
+
+// For each element of the file's tensor, the nearest number that the source's results enclose.
+class Envelope {
+ public:
+  explicit Envelope(const Tensor& file) : file_(file) {}
+
+  void Add(const Tensor& result) {
+    if (result.dtype() != file_.dtype() || result.shape() != file_.shape()) return;
+    const std::vector<double> values = result.ToVector<double>();
+    for (size_t i = bounds_.size(); i < values.size(); ++i) {
+      bounds_.push_back({values[i], values[i]});
+    }
+    for (size_t i = 0; i < values.size(); ++i) {
+      auto& [low, high, nan] = bounds_[i];
+      low = std::fmin(low, values[i]);
+      high = std::fmax(high, values[i]);
+      nan |= std::isnan(values[i]);
+    }
+  }
+
+  bool Encloses(const Standard& standard) const {
+    if (bounds_.empty()) return false;
+    std::vector<double> nearest = file_.ToVector<double>();
+    for (size_t i = 0; i < nearest.size(); ++i) {
+      const auto& [low, high, nan] = bounds_[i];
+      double& x = nearest[i];
+      if (!nan || !std::isnan(x)) x = x > low ? std::min(x, high) : low;
+    }
+    return Compare(Tensor::Of(file_.shape(), nearest).As(file_.dtype()), file_, standard).passed();
+  }
+
+ private:
+  struct Bounds {
+    double low;
+    double high;
+    bool nan = false;
+  };
+
+  const Tensor& file_;
+  std::vector<Bounds> bounds_;
+};
+
+// Elements that share a draw, as under one dropout mask for a whole row, are fewer samples than the
+// distribution test takes them for. The source's own draws show how far apart two may then be.
+bool ChanceExplains(SourceRun& run, const Span& span, const Substitutes& substitutes,
+                    const Tensor& source, const Tensor& file, const Standard& standard) {
+  const double distance = Compare(source, file, standard).error;
+  for (int i = 0; i < 4 * kReplays && std::isfinite(distance); ++i) {
+    const std::optional<Tensor> again = run.Replay(span, substitutes);
+    if (!again) continue;
+    const Difference from_itself = Compare(source, *again, standard);
+    if (!from_itself.passed() && distance <= 2 * from_itself.error) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool RoundingExplains(SourceRun& run, const Span& span, const Substitutes& substitutes,
+                      const Tensor& source, const Tensor& file, const Standard& standard) {
+  if (!IsInexact(span.agreement) || !file.defined() || file.dtype() != source.dtype()) return false;
+  if (standard.agreement == Agreement::kRandom) {
+    return ChanceExplains(run, span, substitutes, source, file, standard);
+  }
+  // Fresh draws would enclose anything.
+  if (span.agreement == Agreement::kRandom) return false;
+
+  const bool numeric = file.dtype() != kString;
+  Envelope envelope(file);
+  if (numeric) envelope.Add(source);
+  for (int i = 0; i < kReplays; ++i) {
+    const Noise noise = {Subseed(0, i / 2), i % 2 == 0 ? 1 : -1};
+    const std::optional<Tensor> result = run.Replay(span, substitutes, noise);
+    if (!result) continue;
+    if (numeric) envelope.Add(*result);
+    if (Compare(*result, file, standard).passed() || envelope.Encloses(standard)) return true;
+  }
+  return false;
+}
+
+}  // namespace onnxferry::check

@@ -1,0 +1,112 @@
+#include "runtime_check/check/samples.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <span>
+#include <string>
+
+#include "runtime_check/check/compare.h"
+
+namespace onnxferry::check {
+namespace {
+
+// From 0 up to 1.
+double Uniform(uint64_t seed, uint64_t index) {
+  return static_cast<double>(Subseed(seed, index) >> 11) * 0x1p-53;
+}
+
+struct Range {
+  double low;
+  double high;  // Whole numbers reach it.
+  bool whole = false;
+};
+
+Range RangeOf(const InputPlan& plan, int round) {
+  constexpr Range kReals[kRanges] = {{-2, 2}, {0, 1}, {-40, 40}, {-0.05, 0.05}};
+  constexpr Range kPixels[kRanges] = {{0, 255}, {64, 192}, {0, 64}, {192, 255}};
+  constexpr Range kIntegers[kRanges] = {{-100, 100}, {0, 9}, {-1000, 1000}, {-2, 2}};
+  const auto limit = static_cast<double>(plan.role.limit);
+  const bool whole = !IsFloat(plan.dtype);
+  switch (plan.role.kind) {
+    case InputRole::Kind::kIndex:
+      return {0, std::max(limit - 1, 0.0), true};
+    case InputRole::Kind::kLength:
+      return {1, std::max(limit, 1.0), true};
+    case InputRole::Kind::kPixels:
+      return {kPixels[round].low, kPixels[round].high, whole};
+    case InputRole::Kind::kReal:
+      break;
+  }
+  if (plan.dtype == kUint8 && round == 0) return {0, 255, true};
+  return whole ? Range{kIntegers[round].low, kIntegers[round].high, true} : kReals[round];
+}
+
+Range Within(Range range, DType dtype) {
+  // Past 2 / epsilon, a float would round an id up, perhaps beyond its table.
+  const double highest = range.whole && IsFloat(dtype) ? 2 / Epsilon(dtype) : Highest(dtype);
+  return {std::max(range.low, Lowest(dtype)), std::min(range.high, highest), range.whole};
+}
+
+Tensor DrawWords(const Shape& shape, uint64_t seed) {
+  Tensor words = Tensor::Uninitialized(kString, shape);
+  uint64_t index = 0;
+  for (std::string& word : words.mutable_values<std::string>()) {
+    word.assign(2, static_cast<char>('a' + Subseed(seed, index++) % 26));
+  }
+  return words;
+}
+
+bool IsWhole(double x) { return x == std::trunc(x); }
+
+// Scales each element by one plus `amount(element, index)` times the rounding noise.
+template <typename Amount>
+Tensor Scaled(const Tensor& tensor, const Amount& amount) {
+  Tensor result = tensor.As(kFloat64).Clone();
+  const double noise = RoundingNoise(tensor.dtype());
+  uint64_t index = 0;
+  for (double& x : result.mutable_values<double>()) x *= 1 + noise * amount(x, index++);
+  return result.As(tensor.dtype());
+}
+
+}  // namespace
+
+// SplitMix64.
+uint64_t Subseed(uint64_t seed, uint64_t index) {
+  uint64_t x = seed + (index + 1) * 0x9e3779b97f4a7c15;
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
+  return x ^ (x >> 31);
+}
+
+Tensor Draw(const InputPlan& plan, int round, uint64_t seed) {
+  if (plan.dtype == kString) return DrawWords(plan.shape, seed);
+  const Range range = Within(RangeOf(plan, round % kRanges), plan.dtype);
+  const double width = range.high - range.low + (range.whole ? 1 : 0);
+  Tensor tensor = Tensor::Uninitialized(kFloat64, plan.shape);
+  uint64_t index = 0;
+  for (double& x : tensor.mutable_values<double>()) {
+    const double offset = width * Uniform(seed, index++);
+    x = range.low + (range.whole ? std::floor(offset) : offset);
+  }
+  return tensor.As(plan.dtype);
+}
+
+Tensor Noise::OnOperand(const Tensor& tensor) const {
+  if (!IsFloat(tensor.dtype())) return tensor;
+  return Scaled(tensor, [&](double x, uint64_t) {
+    return IsWhole(x) ? 0 : sign * (2 * Uniform(seed, std::bit_cast<uint64_t>(x)) - 1);
+  });
+}
+
+Tensor Noise::OnResult(const Tensor& tensor) const {
+  if (!IsFloat(tensor.dtype()) || AllWhole(tensor)) return tensor;
+  return Scaled(tensor,
+                [&](double, uint64_t index) { return sign * (2 * Uniform(seed, index) - 1); });
+}
+
+bool AllWhole(const Tensor& tensor) {
+  return std::ranges::all_of(tensor.ToVector<double>(), IsWhole);
+}
+
+}  // namespace onnxferry::check

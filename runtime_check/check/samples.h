@@ -1,0 +1,36 @@
+#pragma once
+
+// Seeded random tensors, the same on every platform.
+
+#include <cstdint>
+
+#include "core/tensor.h"
+#include "runtime_check/check/check.h"
+
+namespace onnxferry::check {
+
+// Successive rounds take turns at this many ranges: signed, positive, wide and narrow.
+inline constexpr int kRanges = 4;
+
+// A seed for the `index`th part of what `seed` is for.
+uint64_t Subseed(uint64_t seed, uint64_t index);
+
+Tensor Draw(const InputPlan& plan, int round, uint64_t seed);
+
+// Noise of the size of rounding errors. Two that differ only in sign push every element opposite
+// ways, so one of them tips any close tie.
+struct Noise {
+  uint64_t seed = 0;
+  int sign = 1;
+
+  // For what an operator reads. Equal elements stay equal and whole numbers stay whole, so no
+  // exact tie and no id is disturbed.
+  Tensor OnOperand(const Tensor& tensor) const;
+  // For what an operator has rounded.
+  Tensor OnResult(const Tensor& tensor) const;
+};
+
+// Whether all elements of a numeric tensor are whole, as ids and counts are.
+bool AllWhole(const Tensor& tensor);
+
+}  // namespace onnxferry::check
