@@ -26,4 +26,7 @@ NamedTensors Evaluate(const OnnxModel& model, const NamedTensors& feeds);
 // The names that a node reads: its inputs, and the outer values that its subgraphs capture.
 Strings NamesReadBy(const OnnxNode& node);
 
+// Sorted. One outside ai.onnx has its domain in front: "ai.onnx.ml.Binarizer".
+Strings EvaluatedOperators();
+
 }  // namespace onnxferry

@@ -10,16 +10,20 @@ const Tensor& OpCall::input(size_t index) const {
 }
 
 DType OpCall::Type(std::string_view name, DType fallback) const {
-  const int64_t code = Int(name, static_cast<int64_t>(fallback));
-  const std::optional<DType> dtype = DTypeFromOnnx(code);
-  if (!dtype) Refuse("ONNX element type ", code, " is not supported");
-  return *dtype;
+  return ElementType(Int(name, static_cast<int64_t>(fallback)));
 }
 
 std::optional<Ints> OpCall::IntsFrom(std::string_view name, size_t index) const {
   if (has(index)) return inputs[index].ToVector<int64_t>();
   if (const Ints* list = node.Find<Ints>(name)) return *list;
   return std::nullopt;
+}
+
+DType ElementType(int64_t onnx_code) {
+  Require(onnx_code > 0, "an element type is missing");
+  const std::optional<DType> dtype = DTypeFromOnnx(onnx_code);
+  if (!dtype) Refuse("ONNX element type ", onnx_code, " is not supported");
+  return *dtype;
 }
 
 int64_t ResolveAxis(int64_t axis, int64_t rank) {

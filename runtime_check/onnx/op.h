@@ -57,6 +57,9 @@ struct OpCall {
   std::optional<Ints> IntsFrom(std::string_view name, size_t index) const;
 };
 
+// Refuses an element type that we lack.
+DType ElementType(int64_t onnx_code);
+
 // Counts a negative axis from the end. Rejects one out of range.
 int64_t ResolveAxis(int64_t axis, int64_t rank);
 // Also rejects an axis that is named twice.
