@@ -1,2 +1,8 @@
+find_package(LibArchive REQUIRED)
+find_package(simdjson REQUIRED)
+
 onnxferry_component(frontend)
-target_link_libraries(onnxferry_frontend PUBLIC onnxferry_core)
+onnxferry_embed(onnxferry_frontend MxnetOperatorTable ${CMAKE_CURRENT_SOURCE_DIR}/mxnet/operators.tsv)
+target_link_libraries(onnxferry_frontend
+  PUBLIC onnxferry_core
+  PRIVATE LibArchive::LibArchive simdjson::simdjson)

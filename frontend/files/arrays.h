@@ -7,6 +7,7 @@
 
 #include "core/bytes.h"
 #include "core/tensor.h"
+#include "frontend/files/archive.h"
 
 namespace onnxferry {
 
@@ -14,6 +15,9 @@ namespace onnxferry {
 // The content tells the two apart. Errors name the file.
 NamedTensors ReadArrays(const std::filesystem::path& path);
 NamedTensors ParseArrays(const Bytes& file);
+
+// The NPY files inside an NPZ file, under the names of their arrays.
+std::vector<ArchiveMember> NpzMembers(const Bytes& file);
 
 // The bytes of an NPZ file. NumPy has no bfloat16, so such a tensor is written as float32.
 std::string SerializeNpz(const NamedTensors& arrays);
