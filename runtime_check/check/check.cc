@@ -15,6 +15,8 @@ namespace {
 
 // A model this small gets a sample from every range, since they cost next to nothing.
 constexpr int64_t kCheapElements = 200'000;
+// The most further samples that are spent on nodes that none has exercised yet.
+constexpr int kRetries = 3;
 
 std::string Describe(const NamedTensors& sample) {
   return absl::StrJoin(sample, ", ", [](std::string* text, const NamedTensor& input) {
@@ -96,9 +98,9 @@ class Checker {
       if (unproven()) RunSample(InSourceOrder(options_.samples.back()));
       return;
     }
-    for (int extra = 1; extra < kRanges && shared_.findings.passed(); ++extra) {
+    for (int extra = 0; shared_.findings.passed(); ++extra) {
       const bool cheap = rounds_ < kRanges && shared_.elements < kCheapElements;
-      if (!cheap && !unproven()) return;
+      if (!cheap && (extra >= kRetries || !unproven())) return;
       TryDrawnSample(options_.plans[rounds_ % options_.plans.size()]);
     }
   }

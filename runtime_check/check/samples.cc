@@ -18,34 +18,37 @@ double Uniform(uint64_t seed, uint64_t index) {
 
 struct Range {
   double low;
-  double high;  // Whole numbers reach it.
-  bool whole = false;
+  double high;
+  double step = 0;  // If set, the numbers lie on a grid, which reaches `high`.
 };
 
 Range RangeOf(const InputPlan& plan, int round) {
-  constexpr Range kReals[kRanges] = {{-2, 2}, {0, 1}, {-40, 40}, {-0.05, 0.05}};
-  constexpr Range kPixels[kRanges] = {{0, 255}, {64, 192}, {0, 64}, {192, 255}};
-  constexpr Range kIntegers[kRanges] = {{-100, 100}, {0, 9}, {-1000, 1000}, {-2, 2}};
+  constexpr Range kReals[kRanges] = {{-2, 2}, {0, 1}, {-40, 40}, {-0.05, 0.05}, {-3, 3, 0.5}};
+  constexpr Range kPixels[kRanges] = {{0, 255}, {64, 192}, {0, 64}, {192, 255}, {0, 255, 51}};
+  constexpr Range kIntegers[kRanges] = {{-100, 100}, {0, 9}, {-1000, 1000}, {0, 1}, {-3, 3}};
   const auto limit = static_cast<double>(plan.role.limit);
-  const bool whole = !IsFloat(plan.dtype);
   switch (plan.role.kind) {
     case InputRole::Kind::kIndex:
-      return {0, std::max(limit - 1, 0.0), true};
+      return {0, std::max(limit - 1, 0.0), 1};
     case InputRole::Kind::kLength:
-      return {1, std::max(limit, 1.0), true};
+      return {1, std::max(limit, 1.0), 1};
     case InputRole::Kind::kPixels:
-      return {kPixels[round].low, kPixels[round].high, whole};
+      return kPixels[round];
     case InputRole::Kind::kReal:
       break;
   }
-  if (plan.dtype == kUint8 && round == 0) return {0, 255, true};
-  return whole ? Range{kIntegers[round].low, kIntegers[round].high, true} : kReals[round];
+  if (plan.dtype == kUint8 && round == 0) return {0, 255};
+  return IsFloat(plan.dtype) ? kReals[round] : kIntegers[round];
 }
 
 Range Within(Range range, DType dtype) {
+  if (!IsFloat(dtype)) {
+    return {std::clamp(range.low, Lowest(dtype), Highest(dtype)),
+            std::min(range.high, Highest(dtype)), std::max(range.step, 1.0)};
+  }
   // Past 2 / epsilon, a float would round an id up, perhaps beyond its table.
-  const double highest = range.whole && IsFloat(dtype) ? 2 / Epsilon(dtype) : Highest(dtype);
-  return {std::max(range.low, Lowest(dtype)), std::min(range.high, highest), range.whole};
+  if (range.step > 0) range.high = std::min(range.high, 2 / Epsilon(dtype));
+  return range;
 }
 
 Tensor DrawWords(const Shape& shape, uint64_t seed) {
@@ -82,20 +85,21 @@ uint64_t Subseed(uint64_t seed, uint64_t index) {
 Tensor Draw(const InputPlan& plan, int round, uint64_t seed) {
   if (plan.dtype == kString) return DrawWords(plan.shape, seed);
   const Range range = Within(RangeOf(plan, round % kRanges), plan.dtype);
-  const double width = range.high - range.low + (range.whole ? 1 : 0);
+  const double width = range.high - range.low + range.step;
   Tensor tensor = Tensor::Uninitialized(kFloat64, plan.shape);
   uint64_t index = 0;
   for (double& x : tensor.mutable_values<double>()) {
     const double offset = width * Uniform(seed, index++);
-    x = range.low + (range.whole ? std::floor(offset) : offset);
+    x = range.low + (range.step > 0 ? std::floor(offset / range.step) * range.step : offset);
   }
   return tensor.As(plan.dtype);
 }
 
-Tensor Noise::OnOperand(const Tensor& tensor) const {
+Tensor Noise::OnOperand(const Tensor& tensor, Agreement agreement) const {
   if (!IsFloat(tensor.dtype())) return tensor;
   return Scaled(tensor, [&](double x, uint64_t) {
-    return IsWhole(x) ? 0 : sign * (2 * Uniform(seed, std::bit_cast<uint64_t>(x)) - 1);
+    if (IsWhole(x) && agreement != Agreement::kQuantized) return 0.0;
+    return sign * (2 * Uniform(seed, std::bit_cast<uint64_t>(x)) - 1);
   });
 }
 

@@ -9,8 +9,9 @@
 
 namespace onnxferry::check {
 
-// Successive rounds take turns at this many ranges: signed, positive, wide and narrow.
-inline constexpr int kRanges = 4;
+// Successive rounds take turns at this many ranges: signed, positive, wide, narrow, and a coarse
+// grid that is full of ties and zeros.
+inline constexpr int kRanges = 5;
 
 // A seed for the `index`th part of what `seed` is for.
 uint64_t Subseed(uint64_t seed, uint64_t index);
@@ -23,9 +24,9 @@ struct Noise {
   uint64_t seed = 0;
   int sign = 1;
 
-  // For what an operator reads. Equal elements stay equal and whole numbers stay whole, so no
-  // exact tie and no id is disturbed.
-  Tensor OnOperand(const Tensor& tensor) const;
+  // For what an operator reads. Equal elements stay equal, so no exact tie is broken. Whole numbers
+  // may be ids, and stay as they are, unless the operator quantises.
+  Tensor OnOperand(const Tensor& tensor, Agreement agreement) const;
   // For what an operator has rounded.
   Tensor OnResult(const Tensor& tensor) const;
 };

@@ -87,13 +87,15 @@ Standard SourceRun::EndToEndStandard(Edge edge, Agreement unanchored) const {
 
 Tensors SourceRun::RunNoisily(int node, Tensors operands, Noise noise, bool last) {
   const SourceNode& source = graph_.nodes[node];
+  const Agreement agreement = layout_.AgreementOf(node);
   noise.seed = Subseed(noise.seed, node);
   for (size_t i = 0; i < operands.size(); ++i) {
-    if (!layout_.IsParameter(source.inputs[i])) operands[i] = noise.OnOperand(operands[i]);
+    if (layout_.IsParameter(source.inputs[i])) continue;
+    operands[i] = noise.OnOperand(operands[i], agreement);
   }
   Tensors results = interpreter_.RunNode(graph_, source, operands);
   // The comparison allows for the last rounding, and a selection holds ids among its numbers.
-  if (last || layout_.AgreementOf(node) == Agreement::kSelected) return results;
+  if (last || agreement == Agreement::kSelected) return results;
   for (Tensor& result : results) result = noise.OnResult(result);
   return results;
 }
