@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include <Eigen/Core>
+
 #include "core/error.h"
 #include "runtime_check/kernels/float_lane.h"
 #include "runtime_check/kernels/gemm.h"
@@ -155,19 +157,12 @@ template <typename In, typename Out>
 void SumTaps(const In* plane, const Ints& offsets, const In* weights, Out bias, Out* sums,
              int64_t count) {
   for (int64_t start = 0; start < count; start += kBlock) {
-    using Quarter [[gnu::vector_size(kBlock / 4 * sizeof(In)), gnu::aligned(sizeof(In))]] = In;
-    Quarter a = {}, b = {}, c = {}, d = {};
+    using Block = Eigen::Array<In, kBlock, 1>;
+    Block totals = Block::Zero();
     for (size_t t = 0; t < offsets.size(); ++t) {
-      const auto* from = reinterpret_cast<const Quarter*>(plane + offsets[t] + start);
-      a += weights[t] * from[0];
-      b += weights[t] * from[1];
-      c += weights[t] * from[2];
-      d += weights[t] * from[3];
+      totals += weights[t] * Block::Map(plane + offsets[t] + start);
     }
-    const Quarter block[] = {a, b, c, d};
-    const In* totals = reinterpret_cast<const In*>(block);
-#pragma omp simd
-    for (int64_t i = 0; i < kBlock; ++i) sums[start + i] = static_cast<Out>(totals[i]) + bias;
+    Eigen::Array<Out, kBlock, 1>::Map(sums + start) = totals.template cast<Out>() + bias;
   }
 }
 
