@@ -3,20 +3,14 @@
 import pytest
 
 from operators.trial import FAMILIES
-from support.mxnet_env import ROOT
+from support.corpus import CORPUS
 
 
 def pytest_addoption(parser):
     group = parser.getgroup("operator cases")
-    group.addoption(
-        "--family", action="append", choices=FAMILIES, help="only this family"
-    )
-    group.addoption(
-        "--op", action="append", help="only this operator, with every failure shown"
-    )
-    group.addoption(
-        "--update-coverage", action="store_true", help="rewrite api/coverage"
-    )
+    group.addoption("--family", action="append", choices=FAMILIES, help="only this family")
+    group.addoption("--op", action="append", help="only this operator, with every failure shown")
+    group.addoption("--update-coverage", action="store_true", help="rewrite api/coverage")
 
 
 def pytest_configure(config):
@@ -26,7 +20,6 @@ def pytest_configure(config):
 @pytest.fixture(scope="session")
 def corpus():
     """The folder of published models."""
-    folder = ROOT.parent / "shared" / "corpus"
-    if not folder.is_dir():
-        pytest.skip(f"the corpus is not at {folder}")
-    return folder
+    if not CORPUS.is_dir():
+        pytest.skip(f"the corpus is not at {CORPUS}")
+    return CORPUS

@@ -10,15 +10,11 @@ from operators.trial import FAMILIES, Trial, load_cases
 
 def record(family, again):
     """Brings the family's file up to date. Returns its trials, its entries and the new keys."""
-    trials = [
-        Trial(case, dtype) for case in load_cases(family) for dtype in case.dtypes
-    ]
+    trials = [Trial(case, dtype) for case in load_cases(family) for dtype in case.dtypes]
     known = {} if again else load_recordings(family)
     fresh = {}
     for major in (1, 2):
-        jobs = {
-            t.key: t.job for t in trials if t.case.mxnet == major and t.key not in known
-        }
+        jobs = {t.key: t.job for t in trials if t.case.mxnet == major and t.key not in known}
         fresh |= zip(jobs, run_in_mxnet(list(jobs.values()), major), strict=True)
     available = known | fresh
     recordings = {trial.key: available[trial.key] for trial in trials}
@@ -37,38 +33,23 @@ def print_rejections(trials, recordings, fresh):
         if len(failed) == len(own) and not (case.invalid or own[0].refused):
             print(f"  runs in no dtype: {own[0]}\n    {recordings[own[0].key]}")
         elif not case.invalid:
-            rejected[case.op] |= {
-                t.dtype: recordings[t.key] for t in failed if t.key in fresh
-            }
+            rejected[case.op] |= {t.dtype: recordings[t.key] for t in failed if t.key in fresh}
     for op, reasons in rejected.items():
         if reasons:
-            print(
-                f"  {op} rejects {', '.join(reasons)}: {next(iter(reasons.values()))[:120]}"
-            )
+            print(f"  {op} rejects {', '.join(reasons)}: {next(iter(reasons.values()))[:120]}")
 
 
 def print_values(trials, recordings, op):
     for trial in trials:
         if trial.case.op == op:
-            print(
-                trial,
-                *trial.job[1].values(),
-                "gives",
-                recordings[trial.key],
-                "",
-                sep="\n",
-            )
+            print(trial, *trial.job[1].values(), "gives", recordings[trial.key], "", sep="\n")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", nargs="+", choices=FAMILIES, metavar="FAMILY")
-    parser.add_argument(
-        "--again", action="store_true", help="record unchanged cases too"
-    )
-    parser.add_argument(
-        "--show", metavar="OP", help="print this operator's inputs and outputs"
-    )
+    parser.add_argument("--again", action="store_true", help="record unchanged cases too")
+    parser.add_argument("--show", metavar="OP", help="print this operator's inputs and outputs")
     options = parser.parse_args()
     for family in options.families:
         trials, recordings, fresh = record(family, options.again)

@@ -86,9 +86,7 @@ class Case(_Options):
         super().__init__(**options)
         node = Node(op, *arguments, subgraphs=self.subgraphs)
         node.inputs = [
-            copy.copy(value)
-            if isinstance(value, Variable) and value in node.inputs[:i]
-            else value
+            copy.copy(value) if isinstance(value, Variable) and value in node.inputs[:i] else value
             for i, value in enumerate(node.inputs)
         ]
         indices = range(self.outputs) if isinstance(self.outputs, int) else self.outputs

@@ -26,9 +26,7 @@ class Row:
         self.opsets.update(opsets)
         self.cases.add(trial.case)
         if trial.is_derived:
-            self.notes.add(
-                "derived" if trial.case.derived else f"{trial.dtype} derived"
-            )
+            self.notes.add("derived" if trial.case.derived else f"{trial.dtype} derived")
         if trial.case.within == DISTRIBUTION:
             self.notes.add("random")
 
@@ -61,6 +59,4 @@ def update_row(family, op, row):
             rows[op] = str(row)
         if rows != before:
             _path(family).parent.mkdir(exist_ok=True)
-            _path(family).write_text(
-                "".join(f"{rows[name]}\n" for name in sorted(rows))
-            )
+            _path(family).write_text("".join(f"{rows[name]}\n" for name in sorted(rows)))

@@ -63,6 +63,4 @@ def _isolated(job):
 
 
 if __name__ == "__main__":
-    pickle.dump(
-        [_isolated(job) for job in pickle.load(sys.stdin.buffer)], sys.stdout.buffer
-    )
+    pickle.dump([_isolated(job) for job in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)

@@ -41,6 +41,4 @@ def save_recordings(family, recordings):
         else:
             index[key] = [(array.dtype.name, array.shape) for array in entry]
             data += [array.tobytes() for array in entry]
-    _path(family).write_bytes(
-        lzma.compress(b"".join([json.dumps(index).encode(), b"\n", *data]))
-    )
+    _path(family).write_bytes(lzma.compress(b"".join([json.dumps(index).encode(), b"\n", *data])))

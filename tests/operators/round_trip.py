@@ -73,15 +73,9 @@ class RoundTrip:
                 self._hold_narrowed(expected)
 
     def _export(self, shapes, opset, **options):
-        inputs = {
-            name: (shape, self.feeds[name].dtype.name) for name, shape in shapes.items()
-        }
+        inputs = {name: (shape, self.feeds[name].dtype.name) for name, shape in shapes.items()}
         with_sample = {"sample": self.feeds} if self.feeds else {}
-        options |= {
-            "params": self.params,
-            "inputs": inputs,
-            "opset": opset,
-        } | with_sample
+        options |= {"params": self.params, "inputs": inputs, "opset": opset} | with_sample
         onnxferry.export(self.symbol, self.written, **options)
 
     def _hold_export(self, shapes, opset, expected, checked):
@@ -102,9 +96,7 @@ class RoundTrip:
         return graph
 
     def _hold_narrowed(self, expected):
-        self._export(
-            self.trial.fixed_shapes(), opsets_of(self.trial.case)[0], dtype="float32"
-        )
+        self._export(self.trial.fixed_shapes(), opsets_of(self.trial.case)[0], dtype="float32")
         feeds = {
             value.name: self.feeds[value.name].astype(
                 onnx.helper.tensor_dtype_to_np_dtype(value.type.tensor_type.elem_type)
@@ -113,13 +105,9 @@ class RoundTrip:
         }
 
         def narrow(arrays):
-            return [
-                a.astype(np.float32) if a.dtype == np.float64 else a for a in arrays
-            ]
+            return [a.astype(np.float32) if a.dtype == np.float64 else a for a in arrays]
 
-        self._compare(
-            narrow(run_session(load_session(self.written), feeds)), narrow(expected)
-        )
+        self._compare(narrow(run_session(load_session(self.written), feeds)), narrow(expected))
 
     def _compare(self, actual, expected):
         case = self.trial.case

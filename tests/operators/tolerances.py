@@ -44,25 +44,18 @@ class Tolerance:
         if self.kind == "distribution":
             return _distribution_difference(actual, expected)
         with np.errstate(all="ignore"):
-            agrees = (actual == expected) | (
-                (actual != actual) & (expected != expected)
-            )
+            agrees = (actual == expected) | ((actual != actual) & (expected != expected))
             if agrees.all():
                 return None
             if self.kind != "exact" and (expected.dtype.kind == "f" or self.step):
                 wide = expected.astype(np.float64)
                 error = np.abs(actual.astype(np.float64) - wide)
-                agrees |= np.isfinite(wide) & (
-                    error <= self._bound(wide, expected.dtype)
-                )
+                agrees |= np.isfinite(wide) & (error <= self._bound(wide, expected.dtype))
         wrong = [tuple(index.tolist()) for index in np.argwhere(~agrees)]
         if not wrong:
             return None
         lines = [f"{len(wrong)} of {expected.size} values differ ({self.kind})"]
-        lines += [
-            f"{list(i)}: got {actual[i]!s}, expected {expected[i]!s}"
-            for i in wrong[:_SHOWN]
-        ]
+        lines += [f"{list(i)}: got {actual[i]!s}, expected {expected[i]!s}" for i in wrong[:_SHOWN]]
         return "\n      ".join(lines)
 
     def _bound(self, expected, dtype):
@@ -74,10 +67,7 @@ class Tolerance:
         if self.kind == "unit ulps":
             scale = np.maximum(scale, 1)
         elif self.kind != "ulps":
-            ulps, scale = (
-                _SUMMED_ULPS[precision],
-                scale[np.isfinite(scale)].max(initial=0),
-            )
+            ulps, scale = (_SUMMED_ULPS[precision], scale[np.isfinite(scale)].max(initial=0))
         one_step = 0 if self.kind == "integer step" else self.step
         return ulps * float(limits.eps) * scale + float(limits.tiny) + one_step
 
@@ -91,16 +81,10 @@ def _distribution_difference(actual, expected):
         return f"{expected.size} values cannot show a distribution; draw {_FEWEST_DRAWS} or more"
     ours, theirs = np.sort(actual, axis=None), np.sort(expected, axis=None)
     points = np.concatenate([ours, theirs])
-    ranks = np.searchsorted(ours, points, "right") - np.searchsorted(
-        theirs, points, "right"
-    )
+    ranks = np.searchsorted(ours, points, "right") - np.searchsorted(theirs, points, "right")
     gap = np.abs(ranks).max() / expected.size
     limit = np.sqrt(-np.log(_FALSE_ALARM_RATE / 2) / expected.size)
-    return (
-        f"the distributions are {gap:.3f} apart, over {limit:.3f}"
-        if gap > limit
-        else None
-    )
+    return f"the distributions are {gap:.3f} apart, over {limit:.3f}" if gap > limit else None
 
 
 def step(size):

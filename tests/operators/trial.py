@@ -12,9 +12,7 @@ from operators.cases import ALL, BATCH
 from operators.tolerances import describe
 from support.mxnet_files import Node, Variable, name_nodes, symbol_json
 
-FAMILIES = sorted(
-    path.stem for path in (Path(__file__).parent / "mxnet").glob("[!_]*.py")
-)
+FAMILIES = sorted(path.stem for path in (Path(__file__).parent / "mxnet").glob("[!_]*.py"))
 
 
 def load_cases(family):
@@ -22,11 +20,7 @@ def load_cases(family):
 
 
 def _variables(heads):
-    return {
-        node: name
-        for node, name in name_nodes(heads).items()
-        if isinstance(node, Variable)
-    }
+    return {node: name for node, name in name_nodes(heads).items() if isinstance(node, Variable)}
 
 
 def _recast(array, source, target):
@@ -49,15 +43,11 @@ class Trial:
         for variable in self.names | _variables(self.recorded_heads):
             own = np.dtype(variable.dtype or dtype)
             with np.errstate(all="ignore"):
-                self.arrays[variable] = np.asarray(
-                    variable.generate(random, own)
-                ).astype(own, "C")
+                self.arrays[variable] = np.asarray(variable.generate(random, own)).astype(own, "C")
 
     def __str__(self):
         parts = [
-            " ".join(
-                [node.op, *(f"{key}={value}" for key, value in node.attrs.items())]
-            )
+            " ".join([node.op, *(f"{key}={value}" for key, value in node.attrs.items())])
             if isinstance(node, Node)
             else describe(self.arrays[node])
             for node in name_nodes(self.case.heads)
@@ -91,11 +81,7 @@ class Trial:
             name: _recast(self.arrays[variable], self.dtype, self.recorded_dtype)
             for variable, name in _variables(self.recorded_heads).items()
         }
-        return (
-            self._symbol(self.recorded_heads, self.recorded_dtype),
-            arrays,
-            self.case.numpy,
-        )
+        return (self._symbol(self.recorded_heads, self.recorded_dtype), arrays, self.case.numpy)
 
     @cached_property
     def key(self):
@@ -114,9 +100,7 @@ class Trial:
 
     def symbolic_shapes(self):
         shapes = self.fixed_shapes()
-        marked = {
-            name: v.axes for v, name in self.names.items() if v.axes and not v.weight
-        }
+        marked = {name: v.axes for v, name in self.names.items() if v.axes and not v.weight}
         if marked:
             return shapes | {
                 name: tuple(
@@ -130,12 +114,7 @@ class Trial:
         def mark(axis, size):
             if size > 1 and self.case.symbolic == ALL:
                 return f"D{size}"
-            if (
-                size > 1
-                and self.case.symbolic == BATCH
-                and axis == 0
-                and (size,) == batch
-            ):
+            if size > 1 and self.case.symbolic == BATCH and axis == 0 and (size,) == batch:
                 return "N"
             return size
 

@@ -20,9 +20,7 @@ def pytest_generate_tests(metafunc):
     chosen = metafunc.config.getoption("op")
     if "op" in metafunc.fixturenames:
         pairs = [(family, op) for family in families for op in operators_of(family)]
-        metafunc.parametrize(
-            ("family", "op"), [p for p in pairs if not chosen or p[1] in chosen]
-        )
+        metafunc.parametrize(("family", "op"), [p for p in pairs if not chosen or p[1] in chosen])
     else:
         metafunc.parametrize("family", families)
 
@@ -33,9 +31,7 @@ def hold(trial, recorded, folder, row):
     if trial.case.invalid:
         if not rejected:
             raise MismatchError("marked invalid, but MXNet runs it")
-        RoundTrip(trial, folder).expect_error(
-            onnxferry.BadInputError, trial.case.invalid
-        )
+        RoundTrip(trial, folder).expect_error(onnxferry.BadInputError, trial.case.invalid)
     elif not rejected and trial.refused:
         RoundTrip(trial, folder).expect_refusal(trial.expected(recorded))
         row.add_refusal(trial)
@@ -66,9 +62,7 @@ def failures_of(case, family, folder, row):
 def test_operator(family, op, tmp_path, pytestconfig):
     row = Row(op)
     cases = [case for case in load_cases(family) if case.op == op]
-    failures = [
-        text for case in cases for text in failures_of(case, family, tmp_path, row)
-    ]
+    failures = [text for case in cases for text in failures_of(case, family, tmp_path, row)]
     if pytestconfig.getoption("update_coverage"):
         update_row(family, op, None if failures else row)
     if failures:
@@ -76,9 +70,7 @@ def test_operator(family, op, tmp_path, pytestconfig):
         heading = f"{op}: {len(failures)} failed, {len(shown)} shown"
         pytest.fail("\n".join([heading, *shown]), pytrace=False)
     if load_rows(family).get(op) != str(row):
-        pytest.fail(
-            f"the coverage of {op} is stale; run with --update-coverage", pytrace=False
-        )
+        pytest.fail(f"the coverage of {op} is stale; run with --update-coverage", pytrace=False)
 
 
 def test_coverage_lists_only_operators_with_cases(family, pytestconfig):

@@ -14,8 +14,4 @@ def mxnet_python(major):
 
 def mxnet_environment(**settings):
     """Variables for a process that imports MXNet and the modules under `tests`."""
-    return (
-        os.environ
-        | {"PYTHONPATH": str(ROOT / "tests"), "PYTHONWARNINGS": "ignore"}
-        | settings
-    )
+    return os.environ | {"PYTHONPATH": str(ROOT / "tests"), "PYTHONWARNINGS": "ignore"} | settings

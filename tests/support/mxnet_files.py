@@ -7,7 +7,9 @@ import struct
 import numpy as np
 
 VERSIONS = {1: 10901, 2: 20000}
-DTYPE_FLAGS = "float32 float64 float16 uint8 int32 int8 int64 bool int16 uint16 uint32 uint64".split()
+DTYPE_FLAGS = (
+    "float32 float64 float16 uint8 int32 int8 int64 bool int16 uint16 uint32 uint64".split()
+)
 _LIST_MAGIC = 0x112
 _CLASSIC_ARRAY_MAGIC = 0xF993FAC9
 _NUMPY_ARRAY_MAGIC = 0xF993FACA
@@ -67,9 +69,7 @@ def name_nodes(heads, prefix=""):
         is_operator = isinstance(node, Node)
         for value in node.inputs if is_operator else ():
             visit(_entry(value)[0])
-        names[node] = (
-            node.name or f"{prefix}{'node' if is_operator else 'in'}{len(names)}"
-        )
+        names[node] = node.name or f"{prefix}{'node' if is_operator else 'in'}{len(names)}"
 
     for head in heads:
         visit(_entry(head)[0])
@@ -89,16 +89,13 @@ def _graph(heads, prefix=""):
             fields |= {"op": node.op, "inputs": entries(node.inputs)}
             if node.subgraphs:
                 fields["subgraphs"] = [
-                    _graph(body, f"{name}_{index}_")
-                    for index, body in enumerate(node.subgraphs)
+                    _graph(body, f"{name}_{index}_") for index, body in enumerate(node.subgraphs)
                 ]
         return fields
 
     return {
         "nodes": [describe(node, name) for node, name in names.items()],
-        "arg_nodes": [
-            index for node, index in ids.items() if isinstance(node, Variable)
-        ],
+        "arg_nodes": [index for node, index in ids.items() if isinstance(node, Variable)],
         "heads": entries(heads),
     }
 
@@ -119,9 +116,7 @@ def params_bytes(arrays, *, numpy=False):
         dense, cpu = 0, (1, 0)
         flag = DTYPE_FLAGS.index(array.dtype.name)
         layout = f"<Iii{array.ndim}qiii"
-        parts += [
-            struct.pack(layout, magic, dense, array.ndim, *array.shape, *cpu, flag)
-        ]
+        parts += [struct.pack(layout, magic, dense, array.ndim, *array.shape, *cpu, flag)]
         parts += [array.tobytes()]
     parts.append(struct.pack("<Q", len(arrays)))
     parts += [struct.pack("<Q", len(name.encode())) + name.encode() for name in arrays]

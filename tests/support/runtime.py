@@ -8,13 +8,9 @@ def load_session(model, threads=1):
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
-    return onnxruntime.InferenceSession(
-        model, options, providers=["CPUExecutionProvider"]
-    )
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 def run_session(session, arrays):
     """The outputs in order. Arrays that the file has no input for are left out."""
-    return session.run(
-        None, {value.name: arrays[value.name] for value in session.get_inputs()}
-    )
+    return session.run(None, {value.name: arrays[value.name] for value in session.get_inputs()})

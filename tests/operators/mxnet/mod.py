@@ -15,30 +15,13 @@ CASES = [
     Case("broadcast_mod", Edges(COLUMN), Edges(ROW), dtypes=NUMERIC, symbolic=ALL),
     Case("broadcast_mod", Edges(COLUMN), Edges(ROW, weight=True), dtypes=NUMERIC),
     *(
-        Case(
-            "broadcast_mod",
-            Random(a, low=-50, high=50),
-            Random(b),
-            dtypes=NUMERIC,
-            symbolic=ALL,
-        )
+        Case("broadcast_mod", Random(a, low=-50, high=50), Random(b), dtypes=NUMERIC, symbolic=ALL)
         for a, b in BROADCASTS
     ),
     Case("broadcast_mod", Weight(2, 3), Random(2, 3), dtypes=NUMERIC),
     # MXNet divides in double, which rounds these.
-    Case(
-        "broadcast_mod",
-        Values([2**53 + 1, -(2**60) - 3]),
-        Values([[2], [-7]]),
-        dtypes="int64",
-    ),
-    Case(
-        "_mod",
-        Random(4, 5, low=-50, high=50),
-        Random(4, 5),
-        dtypes=NUMERIC,
-        symbolic=ALL,
-    ),
+    Case("broadcast_mod", Values([2**53 + 1, -(2**60) - 3]), Values([[2], [-7]]), dtypes="int64"),
+    Case("_mod", Random(4, 5, low=-50, high=50), Random(4, 5), dtypes=NUMERIC, symbolic=ALL),
     Case("_mod", Edges(), Edges(), dtypes=NUMERIC),
     *(
         Case(op, f"scalar={scalar}", Edges(), dtypes=dtypes)

@@ -1,0 +1,57 @@
+"""Compares a whole model's outputs with MXNet's."""
+
+import numpy as np
+
+# Of each output's largest value. Rounding in float32 stays about ten times below this.
+TOLERANCE = 1e-4
+_SCORES = 1
+
+
+def vacuity(model, expected):
+    """Says why agreeing with these outputs would prove nothing, or returns None."""
+    if not all(np.isfinite(output).all() for output in expected):
+        return "MXNet's outputs are not finite"
+    if any(output.size > 1 and output.min() == output.max() for output in expected):
+        varied = any(output.min() != output.max() for output in expected)
+        if not (model.detector and varied):
+            return "one of MXNet's outputs is constant"
+    if model.detector and not (expected[_SCORES] > 0).any():
+        return "MXNet detects nothing"
+    return None
+
+
+def _in_order_of(actual, expected, scales):
+    """Reorders detections to match: scores that differ only by rounding may sort either way."""
+
+    def rows(outputs, image):
+        parts = [o[image].reshape(o.shape[1], -1) / s for o, s in zip(outputs, scales, strict=True)]
+        return np.concatenate(parts, axis=1)
+
+    actual = [output.copy() for output in actual]
+    for image in range(len(expected[0])):
+        ours, theirs = rows(actual, image), rows(expected, image)
+        misplaced = np.flatnonzero(np.abs(ours - theirs).max(axis=1) > TOLERANCE)
+        free, order = list(misplaced), np.arange(len(ours))
+        for row in misplaced:
+            order[row] = free.pop(np.abs(ours[free] - theirs[row]).max(axis=1).argmin())
+        for output in actual:
+            output[image] = output[image][order]
+    return actual
+
+
+def difference(model, actual, expected):
+    """Describes how the outputs depart from MXNet's, or returns None."""
+    ours, theirs = ([f"{a.dtype}{list(a.shape)}" for a in side] for side in (actual, expected))
+    if ours != theirs:
+        return f"got {', '.join(ours)}, expected {', '.join(theirs)}"
+    scales = [float(np.abs(output).max()) or 1 for output in expected]
+    if model.detector:
+        actual = _in_order_of(actual, expected, scales)
+    for index, scale in enumerate(scales):
+        errors = np.abs(actual[index].astype(np.float64) - expected[index]) / scale
+        if wrong := np.count_nonzero(~(errors <= TOLERANCE)):
+            return (
+                f"output {index}: {wrong} of {errors.size} values differ, "
+                f"by up to {errors.max():.2g} of the largest"
+            )
+    return None
