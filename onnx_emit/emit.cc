@@ -1,0 +1,136 @@
+// How a node enters the graph: typed, then folded, widened or reused where it can be.
+
+#include <algorithm>
+#include <bit>
+
+#include "absl/strings/str_join.h"
+#include "onnx_emit/folding.h"
+#include "onnx_emit/graph.h"
+#include "onnx_emit/ops.h"
+#include "onnx_emit/runtime_gaps.h"
+#include "onnx_emit/schemas.h"
+
+namespace onnxferry {
+namespace {
+
+// From the narrowest to the widest.
+constexpr DType kCarriers[] = {kUint8, kInt32, kInt64, kFloat32, kFloat64};
+
+// These may give nothing at all, depending on the data.
+bool MayGiveEmpty(const Node& node) {
+  constexpr std::string_view kSelecting[] = {"Compress", "NonMaxSuppression", "NonZero", "Range",
+                                             "Unique"};
+  const Symbols& symbols = node.builder->graph().symbols;
+  auto may_be_empty = [&](Value input) {
+    return input.defined() && symbols.MayBeZero(input.count());
+  };
+  return std::ranges::count(kSelecting, node.op) > 0 ||
+         std::ranges::any_of(node.inputs, may_be_empty);
+}
+
+// The same for any two nodes that compute the same. Empty if the node is not worth comparing.
+std::string Identity(const Node& node) {
+  if (IsRandom(node)) return "";
+  std::string key = absl::StrCat(node.op, " ", node.outputs.size());
+  for (Value input : node.inputs) {
+    absl::StrAppend(&key, " ", input.defined() ? input.node()->id : -1, ":", input.output());
+  }
+  for (const auto& [name, value] : node.attributes) {
+    absl::StrAppend(&key, " ", name, "=");
+    if (const auto* integer = std::get_if<int64_t>(&value)) {
+      absl::StrAppend(&key, *integer);
+    } else if (const auto* number = std::get_if<float>(&value)) {
+      absl::StrAppend(&key, std::bit_cast<int32_t>(*number));
+    } else if (const auto* text = std::get_if<std::string>(&value)) {
+      absl::StrAppend(&key, text->size(), ":", *text);
+    } else if (const auto* integers = std::get_if<Ints>(&value)) {
+      absl::StrAppend(&key, absl::StrJoin(*integers, ","));
+    } else {
+      return "";
+    }
+  }
+  return key;
+}
+
+Node& AddOrReuse(Graph& graph, Node node) {
+  const std::string key = Identity(node);
+  for (const Scope* scope = graph.scope; scope && !key.empty(); scope = scope->parent) {
+    if (const auto found = scope->nodes.find(key); found != scope->nodes.end()) return *found->second;
+  }
+  Node& added = graph.Add(std::move(node));
+  graph.NameUnknownSizes(added, MayGiveEmpty(added));
+  if (!key.empty()) graph.scope->nodes[key] = &added;
+  return added;
+}
+
+// Runs the node in a type that holds every value of its own, and converts the results back.
+Values Widen(Builder& builder, Node node, const MainType& main) {
+  const DType dtype = node.inputs[main.inputs[0]].dtype();
+  const DType* carrier = std::ranges::find_if(kCarriers, [&](DType wider) {
+    return Holds(wider, dtype) && Runs(builder, node.op, wider);
+  });
+  if (carrier == std::end(kCarriers)) {
+    Refuse("ONNX Runtime has no ", node.op, " for ", ToString(dtype), ", and no other type is exact",
+           dtype == kFloat64 ? "; pass --dtype float32 to compute in single precision" : "");
+  }
+  for (int i : main.inputs) node.inputs[i] = Cast(node.inputs[i], *carrier);
+  // The exponent has a type parameter of its own, with the same gaps.
+  if (node.op == "Pow" && node.inputs[1].dtype() == dtype) {
+    node.inputs[1] = Cast(node.inputs[1], *carrier);
+  }
+  std::vector<Sizes> shapes;
+  for (const Node::Output& output : node.outputs) shapes.push_back(output.shape);
+  Values results = EmitMany(node.op, node.inputs, shapes.size(), node.attributes, shapes);
+  for (int i : main.outputs) results[i] = Cast(results[i], dtype);
+  return results;
+}
+
+void RequireWithinLimits(const Node::Output& output) {
+  Ints known;
+  for (const Size& size : output.shape) {
+    known.push_back(size.known() && size != kUnknownSize ? size.number() : 1);
+  }
+  NumElements(known);
+}
+
+}  // namespace
+
+bool Runs(const Builder& builder, std::string_view op, DType dtype) {
+  if (op.starts_with(kMlDomain) && !builder.options().use_ml_domain) return false;
+  return SchemaAllows(op, builder.opset(), dtype) && !RuntimeLacks(op, dtype);
+}
+
+Values EmitMany(std::string_view op, const Values& inputs, int outputs, OnnxAttributes attributes,
+                const std::vector<Sizes>& shapes) {
+  Node node{.op = std::string(op), .inputs = inputs, .attributes = std::move(attributes)};
+  node.outputs.resize(outputs);
+  while (!node.inputs.empty() && !node.inputs.back().defined()) node.inputs.pop_back();
+  Require(!node.inputs.empty(), node.op, " needs an input");
+  Builder& builder = node.inputs.back().builder();
+
+  const MainType main = MainTypeOf(node, builder.opset());
+  for (int i : main.inputs) RequireSameDType(node.inputs[main.inputs[0]], node.inputs[i]);
+  InferOutputs(node, builder.opset(), shapes);
+  std::ranges::for_each(node.outputs, RequireWithinLimits);
+
+  if (!main.inputs.empty() && !Runs(builder, op, node.inputs[main.inputs[0]].dtype())) {
+    if (op.starts_with(kMlDomain) && !builder.options().use_ml_domain) {
+      Refuse(node.op, " is outside the ai.onnx domain");
+    }
+    // Our own evaluator has none of the runtime's gaps.
+    const bool valid = SchemaAllows(op, builder.opset(), node.inputs[main.inputs[0]].dtype());
+    std::optional<Values> folded = valid ? Fold(builder, node) : std::nullopt;
+    return folded ? *folded : Widen(builder, std::move(node), main);
+  }
+  if (std::optional<Values> folded = Fold(builder, node)) return *folded;
+  return OutputsOf(AddOrReuse(builder.graph(), std::move(node)));
+}
+
+Value Emit(std::string_view op, const Values& inputs, OnnxAttributes attributes,
+           std::optional<Sizes> shape) {
+  std::vector<Sizes> shapes;
+  if (shape) shapes.push_back(*std::move(shape));
+  return EmitMany(op, inputs, 1, std::move(attributes), shapes)[0];
+}
+
+}  // namespace onnxferry

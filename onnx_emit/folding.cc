@@ -1,0 +1,75 @@
+#include "onnx_emit/folding.h"
+
+#include <algorithm>
+
+#include "onnx_emit/schemas.h"
+
+namespace onnxferry {
+namespace {
+
+// A result this small is cheaper to store than to compute, whatever it is made from.
+constexpr int64_t kSmallBytes = 16 << 10;
+// Work on no more elements than this is done at once, so that equal results are shared.
+constexpr int64_t kImmediateElements = 256;
+// A recipe is run anew for each of its users, so a long one is run once and kept instead.
+constexpr int64_t kMaxRecipeSteps = 32;
+
+}  // namespace
+
+bool IsRandom(const Node& node) {
+  return node.op.starts_with("Random") || node.op == "Multinomial" || node.op == "Bernoulli";
+}
+
+std::optional<Values> Fold(Builder& builder, const Node& node) {
+  // Runtimes look for a weight's DequantizeLinear, to run the layer on integers.
+  if (!builder.options().evaluate || IsRandom(node) || node.op == "DequantizeLinear") return {};
+
+  std::vector<std::optional<LazyTensor>> inputs;
+  int64_t elements = 0;
+  int64_t bytes_read = 0;
+  int64_t steps = 1;
+  bool has_data = true;
+  for (Value input : node.inputs) {
+    inputs.emplace_back();
+    if (!input.defined()) continue;
+    if (!input.constant()) return {};
+    const LazyTensor& constant = inputs.back().emplace(*input.constant());
+    elements += constant.count();
+    bytes_read += constant.count() * SizeOf(constant.dtype());
+    steps += input.node()->recipe_steps;
+    has_data = has_data && constant.has_data();
+  }
+  int64_t bytes_written = 0;
+  for (const Node::Output& output : node.outputs) {
+    if (!AllKnown(output.shape) || std::ranges::count(output.shape, kUnknownSize) > 0) return {};
+    elements += Product(output.shape).number();
+    bytes_written += Product(output.shape).number() * SizeOf(output.dtype);
+  }
+  if (bytes_written > std::max(bytes_read, kSmallBytes)) return {};
+
+  auto compute = [evaluate = builder.options().evaluate, onnx = node.ToOnnx(), inputs,
+                  opsets = Opsets{builder.opset(), kNewestMlOpset}] {
+    Tensors loaded;
+    for (const auto& input : inputs) loaded.push_back(input ? input->Load() : Tensor());
+    return evaluate(onnx, loaded, opsets);
+  };
+  Values constants;
+  if (has_data && (elements <= kImmediateElements || steps > kMaxRecipeSteps)) {
+    for (const Tensor& result : compute()) constants.push_back(builder.Constant(result));
+    return constants;
+  }
+  // A result is named after the weight that it is made from.
+  const Value largest = std::ranges::max(node.inputs, {}, [](Value input) {
+    return input.defined() ? input.constant()->count() : -1;
+  });
+  for (size_t i = 0; i < node.outputs.size(); ++i) {
+    std::function<Tensor()> load;
+    if (has_data) load = [compute, i] { return compute()[i]; };
+    const LazyTensor recipe(node.outputs[i].dtype, Numbers(node.outputs[i].shape), std::move(load));
+    constants.push_back(builder.Constant(recipe, largest.node()->name));
+    constants.back().node()->recipe_steps = std::min(steps, kMaxRecipeSteps);
+  }
+  return constants;
+}
+
+}  // namespace onnxferry

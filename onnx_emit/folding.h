@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "onnx_emit/graph.h"
+
+namespace onnxferry {
+
+// Whether two nodes with the same operands may give different results.
+bool IsRandom(const Node& node);
+
+// The typed node's outputs as constants, if its inputs are constants and the file would not grow.
+// A large result is only a recipe, which is worked out while the file is written.
+std::optional<Values> Fold(Builder& builder, const Node& node);
+
+}  // namespace onnxferry
