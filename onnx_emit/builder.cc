@@ -34,7 +34,8 @@ void Builder::RequireOpset(int opset, const std::string& feature) const {
 Value Builder::Input(const std::string& name, const TensorType& type) {
   Sizes shape;
   for (const Dim& dim : type.dims) {
-    const std::string symbol = dim.symbol.empty() ? absl::StrCat(name, "_", shape.size()) : dim.symbol;
+    const std::string symbol =
+        dim.symbol.empty() ? absl::StrCat(name, "_", shape.size()) : dim.symbol;
     shape.push_back(dim.known() ? dim.size : graph_->symbols.Named(symbol, /*open=*/false));
   }
   return Input(name, type.dtype, std::move(shape));
@@ -42,8 +43,8 @@ Value Builder::Input(const std::string& name, const TensorType& type) {
 
 Value Builder::Input(const std::string& name, DType dtype, Sizes shape) {
   if (AllKnown(shape)) NumElements(Numbers(shape));
-  Node& node =
-      graph_->Add({.kind = Node::Kind::kInput, .name = name, .outputs = {{dtype, std::move(shape)}}});
+  Node& node = graph_->Add(
+      {.kind = Node::Kind::kInput, .name = name, .outputs = {{dtype, std::move(shape)}}});
   const Value input(&node, 0);
   for (int64_t axis = 0; axis < input.rank(); ++axis) {
     graph_->symbols.ReadFrom(input.size(axis), input, axis);

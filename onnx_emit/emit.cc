@@ -55,7 +55,8 @@ std::string Identity(const Node& node) {
 Node& AddOrReuse(Graph& graph, Node node) {
   const std::string key = Identity(node);
   for (const Scope* scope = graph.scope; scope && !key.empty(); scope = scope->parent) {
-    if (const auto found = scope->nodes.find(key); found != scope->nodes.end()) return *found->second;
+    if (const auto found = scope->nodes.find(key); found != scope->nodes.end())
+      return *found->second;
   }
   Node& added = graph.Add(std::move(node));
   graph.NameUnknownSizes(added, MayGiveEmpty(added));
@@ -66,11 +67,11 @@ Node& AddOrReuse(Graph& graph, Node node) {
 // Runs the node in a type that holds every value of its own, and converts the results back.
 Values Widen(Builder& builder, Node node, const MainType& main) {
   const DType dtype = node.inputs[main.inputs[0]].dtype();
-  const DType* carrier = std::ranges::find_if(kCarriers, [&](DType wider) {
-    return Holds(wider, dtype) && Runs(builder, node.op, wider);
-  });
+  const DType* carrier = std::ranges::find_if(
+      kCarriers, [&](DType wider) { return Holds(wider, dtype) && Runs(builder, node.op, wider); });
   if (carrier == std::end(kCarriers)) {
-    Refuse("ONNX Runtime has no ", node.op, " for ", ToString(dtype), ", and no other type is exact",
+    Refuse("ONNX Runtime has no ", node.op, " for ", ToString(dtype),
+           ", and no other type is exact",
            dtype == kFloat64 ? "; pass --dtype float32 to compute in single precision" : "");
   }
   for (int i : main.inputs) node.inputs[i] = Cast(node.inputs[i], *carrier);

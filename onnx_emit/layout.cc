@@ -27,7 +27,9 @@ class UniqueNames {
 class Layouter {
  public:
   explicit Layouter(Builder& builder)
-      : builder_(builder), main_(builder.graph().scopes.front()), names_(builder.graph().nodes.size()) {}
+      : builder_(builder),
+        main_(builder.graph().scopes.front()),
+        names_(builder.graph().nodes.size()) {}
 
   Layout Run(const Values& inputs, const std::vector<NamedValue>& outputs,
              const std::vector<NamedValue>& labels) {
@@ -45,7 +47,8 @@ class Layouter {
       if (IsUnnamedResultOf(output.value, main_)) NameOf(output.value) = output_names.back();
     }
     for (const NamedValue& label : labels) {
-      if (IsUnnamedResultOf(label.value, main_)) NameOf(label.value) = value_names_.Take(label.name);
+      if (IsUnnamedResultOf(label.value, main_))
+        NameOf(label.value) = value_names_.Take(label.name);
     }
 
     for (Node* node : live) Place(*node);
@@ -136,7 +139,8 @@ class Layouter {
     }
     OnnxNode onnx = node.ToOnnx();
     // The node that gives a source layer's result bears its name; the steps before it are marked.
-    const bool gives_result = std::ranges::any_of(names_[node.id], std::not_fn(&std::string::empty));
+    const bool gives_result =
+        std::ranges::any_of(names_[node.id], std::not_fn(&std::string::empty));
     onnx.name = node_names_.Take(gives_result ? node.name : absl::StrCat(node.name, "/", onnx.op));
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       if (node.inputs[i].defined()) onnx.inputs[i] = NameOf(node.inputs[i]);
@@ -148,7 +152,8 @@ class Layouter {
     for (const Body& body : node.bodies) {
       onnx.attributes.emplace_back(body.attribute, CloseBody(node, body));
     }
-    if (!onnx.domain.empty()) ml_opset_ = std::max(ml_opset_, SinceVersion(node.op, builder_.opset()));
+    if (!onnx.domain.empty())
+      ml_opset_ = std::max(ml_opset_, SinceVersion(node.op, builder_.opset()));
     graphs_[node.scope].nodes.push_back(std::move(onnx));
   }
 

@@ -50,7 +50,8 @@ Value Reduce(const std::string& op, Value x, Ints axes, bool keepdims) {
   return Emit(op, {x}, {{"axes", axes}, {"keepdims", int64_t{keepdims}}});
 }
 
-Value ReduceByPosition(Value x, const Ints& axes, bool keepdims, Value (*find)(Value, int64_t, bool)) {
+Value ReduceByPosition(Value x, const Ints& axes, bool keepdims,
+                       Value (*find)(Value, int64_t, bool)) {
   for (int64_t axis : axes) x = GatherElements(x, find(x, axis, true), axis);
   return keepdims ? x : Squeeze(x, axes);
 }
@@ -174,8 +175,12 @@ Value ReduceMin(Value x, const Ints& axes, bool keepdims) {
                               : Reduce("ReduceMin", x, axes, keepdims);
 }
 
-Value ArgMax(Value x, int64_t axis, bool keepdims) { return FindExtreme("ArgMax", x, axis, keepdims); }
-Value ArgMin(Value x, int64_t axis, bool keepdims) { return FindExtreme("ArgMin", x, axis, keepdims); }
+Value ArgMax(Value x, int64_t axis, bool keepdims) {
+  return FindExtreme("ArgMax", x, axis, keepdims);
+}
+Value ArgMin(Value x, int64_t axis, bool keepdims) {
+  return FindExtreme("ArgMin", x, axis, keepdims);
+}
 
 Value CumSum(Value x, int64_t axis, bool exclusive, bool reverse) {
   OnnxAttributes attributes;
@@ -185,7 +190,9 @@ Value CumSum(Value x, int64_t axis, bool exclusive, bool reverse) {
 }
 
 Value Softmax(Value x, int64_t axis) { return Emit("Softmax", {x}, {{"axis", x.Axis(axis)}}); }
-Value LogSoftmax(Value x, int64_t axis) { return Emit("LogSoftmax", {x}, {{"axis", x.Axis(axis)}}); }
+Value LogSoftmax(Value x, int64_t axis) {
+  return Emit("LogSoftmax", {x}, {{"axis", x.Axis(axis)}});
+}
 
 Ranked TopK(Value x, const Size& k, int64_t axis, bool largest) {
   RequireAtLeast(x.size(axis), k, "the length of the axis to choose from");

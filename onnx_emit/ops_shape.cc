@@ -108,7 +108,8 @@ Value Reshape(Value x, Sizes shape) {
   if (builder.opset() >= 14) {
     return Emit("Reshape", {x, builder.Vector(shape)}, {{"allowzero", 1}}, shape);
   }
-  // Before opset 14 a 0 keeps the input's size, which serves only if that is the size that is meant.
+  // Before opset 14 a 0 keeps the input's size, which serves only if that is the size that is
+  // meant.
   for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
     if (symbols.MayBeZero(shape[axis]) && (axis >= x.rank() || shape[axis] != x.size(axis))) {
       builder.RequireOpset(14, "reshaping a tensor that may be empty");

@@ -15,9 +15,12 @@ int IrVersionFor(Opsets opsets) {
   };
   constexpr Release kReleases[] = {{7, {14, 2}},  {8, {18, 3}},  {9, {20, 4}},  {10, {22, 5}},
                                    {11, {23, 5}}, {12, {24, 5}}, {13, {27, 5}}, {14, {28, 5}}};
-  return std::ranges::find_if(kReleases, [&](const Release& release) {
-           return opsets.standard <= release.newest.standard && opsets.ml <= release.newest.ml;
-         })->ir_version;
+  return std::ranges::find_if(kReleases,
+                              [&](const Release& release) {
+                                return opsets.standard <= release.newest.standard &&
+                                       opsets.ml <= release.newest.ml;
+                              })
+      ->ir_version;
 }
 
 void FillValueInfo(const OnnxValueInfo& info, onnx::ValueInfoProto& proto) {
@@ -53,8 +56,14 @@ void FillGraphWithoutInitializers(const OnnxGraph& graph, onnx::GraphProto& prot
 struct AttributeFiller {
   AttributeProto& proto;
 
-  auto operator()(int64_t value) const { proto.set_i(value); return AttributeProto::INT; }
-  auto operator()(float value) const { proto.set_f(value); return AttributeProto::FLOAT; }
+  auto operator()(int64_t value) const {
+    proto.set_i(value);
+    return AttributeProto::INT;
+  }
+  auto operator()(float value) const {
+    proto.set_f(value);
+    return AttributeProto::FLOAT;
+  }
   auto operator()(const std::string& value) const {
     proto.set_s(value);
     return AttributeProto::STRING;

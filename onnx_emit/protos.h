@@ -13,7 +13,8 @@ namespace onnx = ONNX_NAMESPACE;
 
 void FillTensorHeader(DType dtype, const Shape& shape, onnx::TensorProto& proto);
 void FillTensor(const Tensor& tensor, onnx::TensorProto& proto);
-void FillAttribute(const std::string& name, const OnnxAttribute& value, onnx::AttributeProto& proto);
+void FillAttribute(const std::string& name, const OnnxAttribute& value,
+                   onnx::AttributeProto& proto);
 
 // All but the main graph's initializers, which the writer streams.
 onnx::ModelProto ToProtoWithoutInitializers(const OnnxModel& model);

@@ -30,7 +30,8 @@ const onnx::OpSchema* FindSchema(std::string_view op, int opset) {
 
 const onnx::OpSchema& SchemaOf(std::string_view op, int opset) {
   if (const onnx::OpSchema* schema = FindSchema(op, opset)) return *schema;
-  if (const std::optional<int> first = FirstOpsetWith(op)) throw OpsetTooOld(*first, std::string(op));
+  if (const std::optional<int> first = FirstOpsetWith(op))
+    throw OpsetTooOld(*first, std::string(op));
   Reject("ONNX has no operator ", std::string(op));
 }
 

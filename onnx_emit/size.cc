@@ -105,7 +105,8 @@ Size RequireEqual(const Size& a, const Size& b, const std::string& what) {
   if (a.known() && b.known()) Reject(what, ": expected ", b.number(), ", but found ", a.number());
   Symbols& symbols = SymbolsOf(a, b);
   symbols.Deduce(a, b);
-  const bool b_is_better = b.known() || (!a.known() && symbols.NameOf(a).empty()) || symbols.IsOpen(a);
+  const bool b_is_better =
+      b.known() || (!a.known() && symbols.NameOf(a).empty()) || symbols.IsOpen(a);
   return b_is_better ? b : a;
 }
 

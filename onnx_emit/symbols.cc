@@ -75,8 +75,9 @@ void Symbols::DeduceOneWay(const Size& unknown, const Size& value) {
 }
 
 Size Symbols::OfAxis(Value x, int64_t axis, bool may_be_zero) {
-  return Add(
-      {.compute = AxisReader(x, axis), .depth = x.node()->scope->depth, .may_be_zero = may_be_zero});
+  return Add({.compute = AxisReader(x, axis),
+              .depth = x.node()->scope->depth,
+              .may_be_zero = may_be_zero});
 }
 
 Size Symbols::OfValue(Value x) {

@@ -1,10 +1,10 @@
 #include "onnx_emit/writer.h"
 
-#include <google/protobuf/io/coded_stream.h>
-#include <xxhash.h>
-
 #include <functional>
 #include <memory>
+
+#include <google/protobuf/io/coded_stream.h>
+#include <xxhash.h>
 
 #include "onnx/checker.h"
 #include "onnx_emit/protos.h"
@@ -173,7 +173,8 @@ PendingModel::PendingModel(const OnnxModel& model, const std::filesystem::path& 
     data_file_->Append(bytes);
   });
   data_path_ = std::filesystem::weakly_canonical(std::filesystem::absolute(destination));
-  data_path_ += absl::StrCat(".", absl::Hex(XXH3_64bits_digest(hash.get()), absl::kZeroPad16), ".data");
+  data_path_ +=
+      absl::StrCat(".", absl::Hex(XXH3_64bits_digest(hash.get()), absl::kZeroPad16), ".data");
   writer.WriteReferringTo(data_path_.filename(), to_model_file);
 }
 

@@ -43,7 +43,8 @@ bool CanFold(const Node& norm, const Readers& readers) {
   const Node& layer = *norm.inputs[0].node();
   // In half precision, rounding the scaled weights would show.
   const DType dtype = norm.outputs[0].dtype;
-  if (!HasChannelsFirstWeight(layer) || SizeOf(dtype) < 4 || layer.scope != norm.scope) return false;
+  if (!HasChannelsFirstWeight(layer) || SizeOf(dtype) < 4 || layer.scope != norm.scope)
+    return false;
   const auto& of_layer = readers[layer.id];
   // A weight that is shared would be stored twice.
   return HasConstantParameters(layer) && HasConstantParameters(norm) &&

@@ -1,0 +1,194 @@
+// The search for concrete sizes at which a model with symbolic inputs works.
+
+#include <algorithm>
+#include <limits>
+#include <set>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "translators/translate.h"
+#include "translators/walk.h"
+
+namespace onnxferry {
+namespace {
+
+// The sizes that networks are commonly built for. Small ones come first, as they are cheap to
+// check.
+constexpr int64_t kImageSizes[] = {64,  224, 32,  28,  128, 112, 96, 100,
+                                   227, 299, 256, 320, 384, 512, 640};
+constexpr int64_t kOtherSizes[] = {6, 16, 4, 3, 2, 1};
+constexpr int64_t kLargestScannedSize = 1024;
+constexpr double kMaxSampleElements = 1 << 25;
+constexpr int64_t kMaxTrialNodes = 3'000'000;
+
+// How to vary two alternating sizes that work, from the most telling to the least.
+constexpr std::pair<int64_t, int64_t> kNudges[] = {{3, -29}, {1, 3},   {3, 1},    {-1, -3},
+                                                   {1, 1},   {-1, -1}, {32, -32}, {32, 32},
+                                                   {0, 1},   {1, 0},   {2, 2},    {0, 0}};
+
+class ShapeSearch {
+ public:
+  ShapeSearch(const SourceModel& model, const Walker& walker, const Translated& translated)
+      : model_(model), walker_(walker), inputs_(translated.inputs) {
+    const std::vector<int> ids = model.graph.LiveInputs();
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      const Dims& dims = inputs_[i].type.dims;
+      const Dims suggested = model.graph.nodes[ids[i]].suggested_dims.value_or(Dims());
+      int extents = 0;
+      for (size_t axis = 0; axis < dims.size(); ++axis) {
+        if (dims[axis].known()) continue;
+        Symbol& symbol = SymbolNamed(dims[axis].symbol);
+        if (axis > 0) symbol.turn = extents++ % 2;
+        if (suggested.size() == dims.size()) symbol.suggested = suggested[axis].size;
+      }
+      has_image_ = has_image_ || (dims.size() == 4 && extents == 2);
+    }
+  }
+
+  std::vector<WorkingShapes> Run() {
+    if (!FindFirst()) {
+      auto describe = [](std::string* text, const OnnxValueInfo& input) {
+        absl::StrAppend(text, input.name, "=", ToString(input.type.dims));
+      };
+      Reject("found no sizes at which the model works for ", absl::StrJoin(inputs_, " ", describe),
+             "; give them with --input, or pass a --sample");
+    }
+    // Large inputs get the smaller batches.
+    const Ints first = best_;
+    if (!FindSecond(first, has_image_ ? 2 : 3)) FindSecond(first, 0);
+    return std::move(found_);
+  }
+
+ private:
+  struct Symbol {
+    std::string name;
+    int turn = -1;  // -1 for a batch. Other sizes alternate 0 and 1, so that no image is square.
+    int64_t suggested = -1;
+  };
+
+  Symbol& SymbolNamed(const std::string& name) {
+    const auto found = std::ranges::find(symbols_, name, &Symbol::name);
+    return found == symbols_.end() ? symbols_.emplace_back(Symbol{name}) : *found;
+  }
+
+  Ints Uniform(int64_t batch, int64_t height, int64_t width) const {
+    Ints sizes;
+    for (const Symbol& symbol : symbols_) {
+      sizes.push_back(symbol.turn < 0 ? batch : symbol.turn == 0 ? height : width);
+    }
+    return sizes;
+  }
+
+  bool FindFirst() {
+    Ints common(std::begin(kImageSizes), std::end(kImageSizes));
+    common.insert(has_image_ ? common.end() : common.begin(), std::begin(kOtherSizes),
+                  std::end(kOtherSizes));
+    const int64_t batch = has_image_ ? 1 : 2;
+    if (Works(has_image_ ? Uniform(batch, 64, 96) : Uniform(batch, 6, 8))) return true;
+
+    Ints suggested = Uniform(batch, common[0], common[0]);
+    for (size_t i = 0; i < symbols_.size(); ++i) {
+      if (symbols_[i].turn >= 0 && symbols_[i].suggested > 0) suggested[i] = symbols_[i].suggested;
+    }
+    if (Works(suggested)) return true;
+
+    for (const Ints& sizes : {common, AxisRange(1, kLargestScannedSize + 1)}) {
+      for (int64_t size : sizes) {
+        if (Works(Uniform(batch, size, size))) return true;
+      }
+      if (Climb(sizes)) return true;
+    }
+    return false;
+  }
+
+  // Changes one size at a time, for as long as that gets further through the graph.
+  bool Climb(const Ints& candidates) {
+    for (int reached = -1; reached < furthest_;) {
+      reached = furthest_;
+      for (size_t i = 0; i < symbols_.size(); ++i) {
+        for (int64_t size : candidates) {
+          Ints sizes = best_;
+          sizes[i] = size;
+          if (Works(sizes)) return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  // A `batch` of 0 keeps that of `first`.
+  bool FindSecond(const Ints& first, int64_t batch) {
+    return std::ranges::any_of(kNudges, [&](const auto& nudge) {
+      Ints sizes = Uniform(0, nudge.first, nudge.second);
+      for (size_t i = 0; i < sizes.size(); ++i) {
+        sizes[i] = symbols_[i].turn < 0 && batch > 0 ? batch : first[i] + sizes[i];
+      }
+      return Works(sizes);
+    });
+  }
+
+  bool Works(const Ints& sizes) {
+    if (best_.empty()) best_ = sizes;
+    const bool positive = std::ranges::all_of(sizes, [](int64_t size) { return size > 0; });
+    if (!positive || nodes_tried_ > kMaxTrialNodes || !tried_.insert(sizes).second) return false;
+    WorkingShapes shapes;
+    std::vector<TensorType> types;
+    for (const OnnxValueInfo& input : inputs_) {
+      Shape& shape = shapes.inputs.emplace_back();
+      double elements = 1;
+      for (const Dim& dim : input.type.dims) {
+        shape.push_back(dim.known() ? dim.size : sizes[&SymbolNamed(dim.symbol) - symbols_.data()]);
+        elements *= dim.known() ? 1 : shape.back();
+      }
+      if (elements > kMaxSampleElements) return false;
+      types.push_back({input.type.dtype, {shape.begin(), shape.end()}});
+    }
+
+    Translated trial = walker_.Try(types);
+    const int reached = trial.blockers.empty() ? model_.graph.nodes.size() : trial.blockers[0].node;
+    nodes_tried_ += reached + 1;
+    if (reached > furthest_) {
+      furthest_ = reached;
+      best_ = sizes;
+    }
+    if (!trial.blockers.empty()) return false;
+    shapes.types = std::move(trial.types);
+    found_.push_back(std::move(shapes));
+    return true;
+  }
+
+  const SourceModel& model_;
+  const Walker& walker_;
+  const std::vector<OnnxValueInfo>& inputs_;
+  std::vector<Symbol> symbols_;
+  bool has_image_ = false;
+
+  std::set<Ints> tried_;
+  int64_t nodes_tried_ = 0;
+  Ints best_;  // The sizes, by symbol, that got furthest.
+  int furthest_ = -1;
+  std::vector<WorkingShapes> found_;
+};
+
+}  // namespace
+
+std::vector<WorkingShapes> FindWorkingShapes(const SourceModel& model,
+                                             const Translators& translators,
+                                             const TranslateOptions& options,
+                                             const Translated& translated) {
+  WorkingShapes fixed;
+  for (const OnnxValueInfo& input : translated.inputs) {
+    if (!std::ranges::all_of(input.type.dims, &Dim::known)) {
+      // Fixed sizes may take another form, which needs another opset. No trial is ever written.
+      TranslateOptions any_opset = options;
+      any_opset.opset = kNewestOpset;
+      return ShapeSearch(model, Walker(model, translators, any_opset), translated).Run();
+    }
+    Shape& shape = fixed.inputs.emplace_back();
+    for (const Dim& dim : input.type.dims) shape.push_back(dim.size);
+  }
+  fixed.types = translated.types;
+  return {fixed};
+}
+
+}  // namespace onnxferry
