@@ -35,8 +35,8 @@ Names OwnNames(const SourceNode& node) {
   const auto is_set = [&](std::string_view flag) { return AttributeOr(node, flag, false); };
   if (IsAnyOf(op, {"RNN", "_contrib_quantized_rnn"})) {
     if (!is_set("state_outputs")) return {"output"};
-    if (AttributeOr<std::string>(node, "mode", "") != "lstm") return {"output", "state"};
-    return {"output", "state", "state_cell"};
+    if (AttributeOr<std::string>(node, "mode", "") != "lstm") return {"output", "state_output"};
+    return {"output", "state_output", "statecell_output"};
   }
   if (op.find("_quantized_") != std::string::npos ||
       (op.starts_with("_sg_") && is_set("quantized"))) {
