@@ -99,7 +99,9 @@ class ListParser {
     const int32_t storage = has_storage_type ? cursor_.Read<int32_t>("a storage type") : kDense;
     Require(storage >= kDense && storage <= kCompressedRows, "the storage type ", storage,
             " is not one of MXNet's");
-    const Shape stored_shape = storage == kDense ? Shape() : ReadShape();
+    // MXNet may write the shape of the stored values before it has computed them. Like MXNet, we
+    // count the values by their indices instead.
+    if (storage != kDense) ReadShape();
     const Shape shape =
         has_storage_type || tag == kWideShapeRecord ? ReadShape() : ReadSizes<std::uint32_t>(tag);
     if (tag == kNumpyShapeRecord ? std::ranges::count(shape, -1) > 0 : shape.empty()) {
@@ -108,14 +110,23 @@ class ListParser {
     cursor_.Take(8, "a device");
     const DType dtype = ReadDType();
     if (storage == kDense) return ReadElements({dtype, shape});
+    return storage == kRowSparse ? ReadRowSparse(dtype, shape) : ReadCompressedRows(dtype, shape);
+  }
 
-    const TensorHeader first{ReadDType(), ReadShape()};
-    const TensorHeader second =
-        storage == kRowSparse ? TensorHeader() : TensorHeader{ReadDType(), ReadShape()};
+  LazyTensor ReadRowSparse(DType dtype, const Shape& shape) {
+    const TensorHeader rows{ReadDType(), ReadShape()};
+    Shape stored_shape = shape;
+    if (!shape.empty()) stored_shape[0] = NumElements(rows.shape);
     const LazyTensor values = ReadElements({dtype, stored_shape});
-    const LazyTensor rows = ReadElements(first);
-    if (storage == kRowSparse) return FromRowSparse(shape, values, rows);
-    return FromCompressedRows(shape, values, rows, ReadElements(second));
+    return FromRowSparse(shape, values, ReadElements(rows));
+  }
+
+  LazyTensor ReadCompressedRows(DType dtype, const Shape& shape) {
+    const TensorHeader starts{ReadDType(), ReadShape()};
+    const TensorHeader columns{ReadDType(), ReadShape()};
+    const LazyTensor values = ReadElements({dtype, columns.shape});
+    const LazyTensor row_starts = ReadElements(starts);
+    return FromCompressedRows(shape, values, row_starts, ReadElements(columns));
   }
 
   ByteCursor cursor_;
