@@ -138,12 +138,13 @@ void SoftmaxOfRow(const T* x, T* y, int64_t count, bool logarithm) {
   const T peak = Fold(x, count, x[0], [](T a, T b) { return a > b ? a : b; });
   for (int64_t i = 0; i < count; ++i) y[i] = x[i] - peak;
   Compute(Function::kExp, y, y, count);
-  const double sum = Fold(y, count, 0.0, std::plus());
   if (logarithm) {
-    const auto log_sum = static_cast<T>(std::log(sum));
+    // The peak's own term of 1 stays out of the sum, where it would swamp the small ones.
+    if (T* own = std::find(y, y + count, T{1}); own != y + count) *own = 0;
+    const auto log_sum = static_cast<T>(std::log1p(Fold(y, count, 0.0, std::plus())));
     for (int64_t i = 0; i < count; ++i) y[i] = x[i] - peak - log_sum;
   } else {
-    const auto scale = static_cast<T>(1 / sum);
+    const auto scale = static_cast<T>(1 / Fold(y, count, 0.0, std::plus()));
     for (int64_t i = 0; i < count; ++i) y[i] *= scale;
   }
 }

@@ -185,20 +185,21 @@ Tensor Pad(const Tensor& x, const Ints& before, const Ints& after, PadMode mode,
   std::vector<Range> kept;
   Shape shape;
   for (int64_t axis = 0; axis < x.rank(); ++axis) {
+    const int64_t size = x.size(axis);
     for (int64_t width : {before[axis], after[axis]}) {
-      Require(width >= -x.size(axis) && width <= kMaxElements, "cannot pad axis ", axis,
-              " of size ", x.size(axis), " by ", width);
+      Require(width >= -kMaxElements && width <= kMaxElements, "cannot pad by ", width);
     }
-    const int64_t start = std::max<int64_t>(-before[axis], 0);
-    kept.push_back({start, x.size(axis) - start + std::min<int64_t>(after[axis], 0)});
-    shape.push_back(before[axis] + x.size(axis) + after[axis]);
+    const int64_t start = std::clamp<int64_t>(-before[axis], 0, size);
+    kept.push_back({start, std::clamp(size + after[axis], start, size) - start});
+    shape.push_back(before[axis] + size + after[axis]);
   }
   if (NumElements(shape) == 0) return Tensor::Uninitialized(x.dtype(), shape);
   Tensor out = Slice(x, kept);
   for (int64_t axis = x.rank() - 1; axis >= 0; --axis) {
-    const int64_t low = std::max<int64_t>(before[axis], 0);
-    const int64_t high = std::max<int64_t>(after[axis], 0);
-    if (low + high > 0) out = PadAxis(out, axis, low, high, mode, filler);
+    // A crop that is wider than the data goes on into the padding of the other side.
+    const int64_t margins = shape[axis] - kept[axis].count;
+    const int64_t low = std::clamp<int64_t>(before[axis], 0, margins);
+    if (margins > 0) out = PadAxis(out, axis, low, margins - low, mode, filler);
   }
   return out;
 }

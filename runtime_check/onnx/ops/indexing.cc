@@ -23,7 +23,7 @@ kernels::Update UpdateRule(const OpCall& call) {
   if (name == "add") return kernels::Update::kAdd;
   if (name == "mul") return kernels::Update::kMultiply;
   if (name == "max") return kernels::Update::kMax;
-  Require(name == "min", "unknown reduction \"", name, "\"");
+  if (name != "min") Refuse("the reduction \"", name, "\" is not supported");
   return kernels::Update::kMin;
 }
 

@@ -14,11 +14,18 @@ namespace onnxferry::ops {
 namespace {
 
 // Nodes without a seed differ by the name of their output.
+std::string SeedOf(const OnnxNode& node) {
+  for (const auto& [name, value] : node.attributes) {
+    if (name != "seed") continue;
+    const auto* whole = std::get_if<int64_t>(&value);  // As Dropout has it.
+    return whole ? std::to_string(*whole) : std::to_string(node.Get<float>(name));
+  }
+  return node.outputs.empty() ? "" : node.outputs[0];
+}
+
 template <typename Distribution>
 Tensor Draw(const OpCall& call, const Shape& shape) {
-  const float* seed = call.node.Find<float>("seed");
-  const std::string key = seed || call.node.outputs.empty() ? absl::StrCat(call.Float("seed", 0))
-                                                            : call.node.outputs[0];
+  const std::string key = SeedOf(call.node);
   std::seed_seq seeds(key.begin(), key.end());
   std::mt19937_64 engine(seeds);
   Distribution distribution;

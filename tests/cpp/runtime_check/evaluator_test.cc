@@ -1,0 +1,89 @@
+#include "runtime_check/onnx/evaluator.h"
+
+#include <limits>
+#include <memory>
+
+#include "core/bytes.h"
+#include "tests/cpp/support/matchers.h"
+
+namespace onnxferry {
+namespace {
+
+using testing::ElementsAre;
+
+constexpr Opsets kOpsets = {.standard = 17};
+
+auto Evaluating(const std::string& op, const Tensors& inputs, const OnnxAttributes& attributes = {}) {
+  return [=] {
+    const OnnxNode node = {.op = op, .name = "n", .outputs = {"y"}, .attributes = attributes};
+    return EvaluateNode(node, inputs, kOpsets).at(0);
+  };
+}
+
+Tensor Integers(const Ints& values) { return Tensor::Vector(values); }
+
+TEST(Evaluator, IntegerDivisionNeverTraps) {
+  constexpr int64_t kLowest = std::numeric_limits<int64_t>::lowest();
+  EXPECT_EQ(Evaluating("Div", {Integers({kLowest}), Integers({-1})})().Item<int64_t>(), kLowest);
+  EXPECT_EQ(Evaluating("Mod", {Integers({kLowest}), Integers({-1})})().Item<int64_t>(), 0);
+  EXPECT_THAT(Evaluating("Div", {Integers({1}), Integers({1, 0})}),
+              Rejects("ONNX node \"n\" (Div): integer division by zero"));
+  EXPECT_THAT(Evaluating("Mod", {Integers({1}), Integers({0})}), Rejects("division by zero"));
+}
+
+TEST(Evaluator, RejectsOperandsThatDoNotFit) {
+  const Tensor x = Tensor::Zeros(kFloat32, {2, 3});
+  EXPECT_THAT(Evaluating("Add", {x}), Rejects("input 1 is missing"));
+  EXPECT_THAT(Evaluating("Add", {x, x.As(kFloat64)}), Rejects("operands of one type"));
+  EXPECT_THAT(Evaluating("Add", {x, x.Reshaped({3, 2})}), Rejects("do not broadcast"));
+  EXPECT_THAT(Evaluating("Gather", {x, Integers({2})}), Rejects("index 2 is out of range"));
+  EXPECT_THAT(Evaluating("GatherND", {x, Integers({0, 0, 0})}), Rejects("do not fit"));
+  EXPECT_THAT(Evaluating("ReduceSum", {x, Integers({1, -1})}), Rejects("named twice"));
+  EXPECT_THAT(Evaluating("Transpose", {x}, {{"perm", Ints{0, 0}}}), Rejects("not an order"));
+  EXPECT_THAT(Evaluating("TopK", {x, Integers({4})}), Rejects("top 4 of 3"));
+  EXPECT_THAT(Evaluating("Tile", {x, Integers({1 << 20, 1 << 20})}), Rejects("past the limit"));
+}
+
+OnnxAttribute LoopBodyThatReads(const std::string& name) {
+  return std::make_shared<const OnnxGraph>(
+      OnnxGraph{.inputs = {{"trip"}, {"go"}, {"state"}}, .outputs = {{"go"}, {name}}});
+}
+
+TEST(Evaluator, StopsALoopThatNeverEnds) {
+  EXPECT_THAT(Evaluating("Loop", {Tensor(), Tensor::Scalar(true), Integers({0})},
+                         {{"body", LoopBodyThatReads("state")}}),
+              Refuses("the limit is 1000000 iterations"));
+}
+
+TEST(Evaluator, NamesWhatSubgraphsCapture) {
+  const OnnxNode loop = {.inputs = {"count", "", "x"},
+                         .attributes = {{"body", LoopBodyThatReads("outer")}}};
+  EXPECT_THAT(NamesReadBy(loop), ElementsAre("count", "x", "outer"));
+}
+
+TEST(Evaluator, RejectsFeedsThatDoNotFit) {
+  const OnnxModel model = {{.inputs = {{"x", {kFloat32, {"N", 3}}}}, .outputs = {{"x"}}}, kOpsets};
+  auto feeding = [&](const std::string& name, DType dtype, const Shape& shape) {
+    return [=] { return Evaluate(model, {{name, Tensor::Zeros(dtype, shape)}}); };
+  };
+  EXPECT_EQ(feeding("x", kFloat32, {5, 3})().at(0).tensor.count(), 15);
+  EXPECT_THAT(feeding("y", kFloat32, {5, 3}), Rejects("no value was given for input \"x\""));
+  EXPECT_THAT(feeding("x", kFloat32, {5, 4}), Rejects("must be float32[N,3], but is float32[5,4]"));
+  EXPECT_THAT(feeding("x", kFloat64, {5, 3}), Rejects("but is float64[5,3]"));
+}
+
+TEST(Evaluator, NamesAllMissingOperatorsAtOnce) {
+  const OnnxModel model = {{.nodes = {{.op = "Frob"}, {.op = "Relu", .domain = "my"}}}, kOpsets};
+  EXPECT_THAT([&] { Evaluate(model, {}); }, Refuses("no operator Frob, my.Relu"));
+}
+
+TEST(Evaluator, TheManualNamesEveryOperator) {
+  const std::string manual(Bytes::Map("docs/evaluator.md").view);
+  for (const std::string& name : EvaluatedOperators()) {
+    const std::string op = name.substr(name.rfind('.') + 1);
+    EXPECT_TRUE(testing::Value(manual, testing::ContainsRegex(" " + op + "[, ]"))) << name;
+  }
+}
+
+}  // namespace
+}  // namespace onnxferry
