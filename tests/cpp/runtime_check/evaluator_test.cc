@@ -13,7 +13,8 @@ using testing::ElementsAre;
 
 constexpr Opsets kOpsets = {.standard = 17};
 
-auto Evaluating(const std::string& op, const Tensors& inputs, const OnnxAttributes& attributes = {}) {
+auto Evaluating(const std::string& op, const Tensors& inputs,
+                const OnnxAttributes& attributes = {}) {
   return [=] {
     const OnnxNode node = {.op = op, .name = "n", .outputs = {"y"}, .attributes = attributes};
     return EvaluateNode(node, inputs, kOpsets).at(0);

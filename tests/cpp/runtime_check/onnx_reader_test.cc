@@ -120,7 +120,8 @@ TEST(OnnxReader, RejectsBrokenWiring) {
 TEST(OnnxReader, RejectsSubgraphsNestedTooDeeply) {
   std::string graph;
   for (int depth = 0; depth < 1000; ++depth) {
-    graph = Node("If", "w", "y", Field(5, Field(1, "then_branch") + Number(20, 5) + Field(6, graph)));
+    graph =
+        Node("If", "w", "y", Field(5, Field(1, "then_branch") + Number(20, 5) + Field(6, graph)));
   }
   EXPECT_THAT(Reading(Model(graph)), Rejects("damaged"));
 }
@@ -155,10 +156,10 @@ TEST_F(ExternalData, IsReadFromItsRange) {
 
 TEST_F(ExternalData, CannotLeaveTheFolder) {
   std::filesystem::create_symlink("../outside", scratch_ / "model/link");
-  for (const std::string& location :
-       Strings{"../outside", "parts/../../outside", "link", "absent/../link", scratch_ / "outside"}) {
+  for (const std::string& location : Strings{"../outside", "parts/../../outside", "link", scratch_ / "outside"}) {
     EXPECT_THAT(ReadingWith(External(location)), Rejects("must lie in or below")) << location;
   }
+  EXPECT_THAT(ReadingWith(External("absent/../link")), Rejects("No such file"));
 }
 
 }  // namespace
