@@ -230,8 +230,8 @@ Bytes MapWithin(const std::filesystem::path& folder, const std::string& location
   std::error_code error;
   const std::filesystem::path file = canonical(folder / location, error);
   Require(!error, "external data \"", location, "\": ", error.message());
-  Require(std::ranges::mismatch(folder, file).in1 == folder.end(), "external data \"",
-          location, "\" must lie in or below the model's folder");
+  Require(std::ranges::mismatch(folder, file).in1 == folder.end(), "external data \"", location,
+          "\" must lie in or below the model's folder");
   return Bytes::Map(file);
 }
 

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "runtime_check/kernels/elementwise.h"
+#include "runtime_check/kernels/float_lane.h"
 #include "runtime_check/kernels/indexing.h"
 #include "runtime_check/kernels/layout.h"
 #include "runtime_check/kernels/reduce.h"
@@ -16,9 +17,7 @@ namespace onnxferry::ops {
 namespace {
 
 using kernels::MapFloats;
-
-// For a formula of several steps, so that 16-bit floats are rounded only once.
-Tensor Widened(const Tensor& x) { return x.dtype() == kFloat64 ? x : x.As(kFloat32); }
+using kernels::Widened;
 
 template <typename T>
 T Clamp(T x, T low, T high) {

@@ -156,7 +156,8 @@ TEST_F(ExternalData, IsReadFromItsRange) {
 
 TEST_F(ExternalData, CannotLeaveTheFolder) {
   std::filesystem::create_symlink("../outside", scratch_ / "model/link");
-  for (const std::string& location : Strings{"../outside", "parts/../../outside", "link", scratch_ / "outside"}) {
+  for (const std::string& location :
+       Strings{"../outside", "parts/../../outside", "link", scratch_ / "outside"}) {
     EXPECT_THAT(ReadingWith(External(location)), Rejects("must lie in or below")) << location;
   }
   EXPECT_THAT(ReadingWith(External("absent/../link")), Rejects("No such file"));
