@@ -1,45 +1,106 @@
+// OpenMP says how many threads to use, since oneDNN and users' OMP_NUM_THREADS go by it too. Its
+// own threads are not used: they spin while idle and all meet at the end of each loop, which makes
+// a network several times slower on a busy machine, and they hang the child of a fork.
+
 #include "runtime_check/kernels/parallel.h"
 
 #include <algorithm>
+#include <atomic>
+#include <condition_variable>
 #include <exception>
+#include <memory>
+#include <mutex>
 
 #include <omp.h>
 #include <pthread.h>
+#include <unsupported/Eigen/CXX11/ThreadPool>
 
 namespace onnxferry::kernels {
 namespace {
 
-// Less work than this is done sooner than another thread wakes up.
-constexpr std::int64_t kCostPerRange = 1 << 17;
-// More ranges than threads, so that a thread that is held up leaves its share to the others.
-constexpr std::int64_t kRangesPerThread = 4;
+using std::int64_t;
 
-// The child of a fork would wait for ever for threads that it did not inherit.
-[[maybe_unused]] const int kStopsThreadsAtFork =
-    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+// Less work than this is done sooner than another thread wakes up.
+constexpr int64_t kCostPerRange = 1 << 17;
+// More ranges than threads, so that a thread that is held up leaves its share to the others.
+constexpr int64_t kRangesPerThread = 4;
+
+// Never destroyed. The child of a fork inherits none of its threads, and so starts another.
+std::atomic<Eigen::ThreadPool*> pool = nullptr;
+[[maybe_unused]] const int kForgetsPoolAtFork =
+    pthread_atfork(nullptr, nullptr, [] { pool = nullptr; });
+
+Eigen::ThreadPool& Pool() {
+  if (!pool) {
+    const int threads = std::max(omp_get_num_procs() - 1, 1);
+    auto made = std::make_unique<Eigen::ThreadPool>(threads, /*allow_spinning=*/false);
+    Eigen::ThreadPool* none = nullptr;
+    if (pool.compare_exchange_strong(none, made.get())) return *made.release();
+  }
+  return *pool;
+}
+
+// Threads take ranges until none is left. One that arrives after that touches nothing of the
+// caller's, so the caller never waits for a thread to wake.
+class Loop {
+ public:
+  Loop(int64_t count, int64_t ranges, const std::function<void(int64_t, int64_t)>& body)
+      : count_(count), ranges_(ranges), body_(body) {}
+
+  void Work() {
+    const ThreadLimit no_nesting(1);
+    for (int64_t range = taken_++; range < ranges_; range = taken_++) {
+      std::exception_ptr failure;
+      try {
+        body_(count_ * range / ranges_, count_ * (range + 1) / ranges_);
+      } catch (...) {
+        failure = std::current_exception();
+      }
+      const std::lock_guard lock(mutex_);
+      if (failure && range < failed_range_) {
+        failure_ = failure;
+        failed_range_ = range;
+      }
+      if (++done_ == ranges_) all_done_.notify_one();
+    }
+  }
+
+  // Throws what a serial loop would have thrown.
+  void Finish() {
+    std::unique_lock lock(mutex_);
+    all_done_.wait(lock, [this] { return done_ == ranges_; });
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  const int64_t count_;
+  const int64_t ranges_;
+  const std::function<void(int64_t, int64_t)>& body_;
+  std::atomic<int64_t> taken_ = 0;
+
+  std::mutex mutex_;  // Guards all below.
+  std::condition_variable all_done_;
+  int64_t done_ = 0;
+  int64_t failed_range_ = ranges_;
+  std::exception_ptr failure_;
+};
 
 }  // namespace
 
-void ParallelFor(std::int64_t count, std::int64_t cost_per_item,
-                 const std::function<void(std::int64_t, std::int64_t)>& body) {
+void ParallelFor(int64_t count, int64_t cost_per_item,
+                 const std::function<void(int64_t, int64_t)>& body) {
   if (count <= 0) return;
-  const int threads = omp_in_parallel() ? 1 : omp_get_max_threads();
-  const std::int64_t grain =
-      kCostPerRange / std::clamp<std::int64_t>(cost_per_item, 1, kCostPerRange);
-  const std::int64_t ranges = std::min(count / grain, threads * kRangesPerThread);
+  const int64_t threads = omp_get_max_threads();
+  const int64_t grain = kCostPerRange / std::clamp<int64_t>(cost_per_item, 1, kCostPerRange);
+  const int64_t ranges = std::min(count / grain, threads * kRangesPerThread);
   if (threads == 1 || ranges <= 1) return body(0, count);
 
-  std::exception_ptr failure;
-#pragma omp parallel for schedule(dynamic)
-  for (std::int64_t range = 0; range < ranges; ++range) {
-    try {
-      body(count * range / ranges, count * (range + 1) / ranges);
-    } catch (...) {
-#pragma omp critical
-      failure = std::current_exception();
-    }
+  const auto loop = std::make_shared<Loop>(count, ranges, body);
+  for (int64_t i = 1; i < std::min(threads, ranges); ++i) {
+    Pool().Schedule([loop] { loop->Work(); });
   }
-  if (failure) std::rethrow_exception(failure);
+  loop->Work();
+  loop->Finish();
 }
 
 ThreadLimit::ThreadLimit(int threads) : previous_(omp_get_max_threads()) {

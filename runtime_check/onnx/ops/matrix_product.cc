@@ -22,7 +22,8 @@ Tensor Scaled(const Tensor& x, float factor) {
 
 Tensor Gemm(const OpCall& call) {
   const Tensor &a = call.input(0), &b = call.input(1);
-  if (a.rank() != 2 || b.rank() != 2) {
+  // Since opset 29, A may be a vector or a stack.
+  if (b.rank() != 2 || (a.rank() != 2 && call.opset() < 29)) {
     Reject("expected two matrices, but found ", ToString(a.type()), " and ", ToString(b.type()));
   }
   Tensor y = kernels::MatMul(Operand(a), Operand(b), {call.Flag("transA"), call.Flag("transB")});
