@@ -76,7 +76,7 @@ Tensor Tensor::Clone() const {
   if (dtype_ == kString) {
     std::ranges::copy(values<std::string>(), copy.mutable_values<std::string>().begin());
   } else {
-    std::ranges::copy(bytes(), copy.mutable_bytes().begin());
+    if (count_ > 0) std::memcpy(copy.data_.get(), data_.get(), bytes().size());
   }
   return copy;
 }

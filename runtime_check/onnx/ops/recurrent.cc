@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <functional>
 #include <string>
 #include <vector>
@@ -229,7 +230,7 @@ class Recurrence {
       const Tensors next = kind_.step(cell, kernels::Pick(inputs, 0, time), states);
       for (size_t i = 0; i < next.size(); ++i) states[i] = WhileActive(time, next[i], states[i]);
       const Tensor h = WhileActive(time, next[0], zero);
-      std::ranges::copy(h.bytes(), y.mutable_bytes().begin() + time * h.bytes().size());
+      std::memcpy(&y.mutable_bytes()[time * h.bytes().size()], h.bytes().data(), h.bytes().size());
     }
     // The specification is silent on an empty sequence. ONNX Runtime ends it with zeros.
     for (Tensor& state : states) state = WhileActive(0, state, zero);
