@@ -133,11 +133,10 @@ Tensor Compute(Function function, const Tensor& x) {
 }
 
 template <typename T>
-void SoftmaxOfRow(const T* x, T* y, int64_t count, bool logarithm) {
+[[gnu::always_inline]] inline void Normalize(const T* x, T* y, int64_t count, bool logarithm) {
   // A NaN needs no care here, since it reaches every result through the sum.
   const T peak = Fold(x, count, x[0], [](T a, T b) { return a > b ? a : b; });
-  for (int64_t i = 0; i < count; ++i) y[i] = x[i] - peak;
-  Compute(Function::kExp, y, y, count);
+  for (int64_t i = 0; i < count; ++i) y[i] = ExpOf(x[i] - peak);
   if (logarithm) {
     // The peak's own term of 1 stays out of the sum, where it would swamp the small ones.
     if (T* own = std::find(y, y + count, T{1}); own != y + count) *own = 0;
@@ -147,6 +146,15 @@ void SoftmaxOfRow(const T* x, T* y, int64_t count, bool logarithm) {
     const auto scale = static_cast<T>(1 / Fold(y, count, 0.0, std::plus()));
     for (int64_t i = 0; i < count; ++i) y[i] *= scale;
   }
+}
+
+ONNXFERRY_WIDEST_VECTORS void SoftmaxOfRow(const float* x, float* y, int64_t count,
+                                           bool logarithm) {
+  Normalize(x, y, count, logarithm);
+}
+
+void SoftmaxOfRow(const double* x, double* y, int64_t count, bool logarithm) {
+  Normalize(x, y, count, logarithm);
 }
 
 Tensor SoftmaxAlong(const Tensor& x, int64_t axis, bool logarithm) {

@@ -8,7 +8,8 @@ namespace onnxferry::kernels {
 // Combines adjacent elements in a fixed order of its own: several running totals advance side by
 // side, which the compiler may vectorise. Combining with `identity` must change nothing.
 template <typename T, typename Total, typename Combine>
-Total Fold(const T* x, std::int64_t count, Total identity, const Combine& combine) {
+[[gnu::always_inline]] inline Total Fold(const T* x, std::int64_t count, Total identity,
+                                         const Combine& combine) {
   constexpr int kWidth = 16;
   Total total = identity;
   std::int64_t i = 0;
@@ -19,7 +20,11 @@ Total Fold(const T* x, std::int64_t count, Total identity, const Combine& combin
 #pragma GCC unroll 1
       for (int k = 0; k < kWidth; ++k) totals[k] = combine(totals[k], Total(x[i + k]));
     }
-    for (const Total partial : totals) total = combine(total, partial);
+#pragma GCC unroll 4
+    for (int half = kWidth / 2; half > 0; half /= 2) {
+      for (int k = 0; k < half; ++k) totals[k] = combine(totals[k], totals[k + half]);
+    }
+    total = totals[0];
   }
   for (; i < count; ++i) total = combine(total, Total(x[i]));
   return total;
