@@ -1,6 +1,6 @@
 // Changes of element type.
 
-#include <algorithm>
+#include <cstring>
 
 #include "absl/strings/numbers.h"
 #include "runtime_check/onnx/op.h"
@@ -49,7 +49,7 @@ Tensor BitCast(const OpCall& call) {
   // A byte other than 0 and 1 would not be a valid bool.
   if (to == kBool) return x.As(to);
   Tensor out = Tensor::Uninitialized(to, x.shape());
-  std::ranges::copy(x.bytes(), out.mutable_bytes().begin());
+  std::memcpy(out.mutable_bytes().data(), x.bytes().data(), x.bytes().size());
   return out;
 }
 

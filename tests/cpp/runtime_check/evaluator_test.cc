@@ -1,7 +1,8 @@
 #include "runtime_check/onnx/evaluator.h"
 
-#include <limits>
+#include <cstdint>
 #include <memory>
+#include <random>
 
 #include "core/bytes.h"
 #include "tests/cpp/support/matchers.h"
@@ -24,7 +25,7 @@ auto Evaluating(const std::string& op, const Tensors& inputs,
 Tensor Integers(const Ints& values) { return Tensor::Vector(values); }
 
 TEST(Evaluator, IntegerDivisionNeverTraps) {
-  constexpr int64_t kLowest = std::numeric_limits<int64_t>::lowest();
+  constexpr int64_t kLowest = INT64_MIN;
   EXPECT_EQ(Evaluating("Div", {Integers({kLowest}), Integers({-1})})().Item<int64_t>(), kLowest);
   EXPECT_EQ(Evaluating("Mod", {Integers({kLowest}), Integers({-1})})().Item<int64_t>(), 0);
   EXPECT_THAT(Evaluating("Div", {Integers({1}), Integers({1, 0})}),
@@ -43,6 +44,68 @@ TEST(Evaluator, RejectsOperandsThatDoNotFit) {
   EXPECT_THAT(Evaluating("Transpose", {x}, {{"perm", Ints{0, 0}}}), Rejects("not an order"));
   EXPECT_THAT(Evaluating("TopK", {x, Integers({4})}), Rejects("top 4 of 3"));
   EXPECT_THAT(Evaluating("Tile", {x, Integers({1 << 20, 1 << 20})}), Rejects("past the limit"));
+}
+
+// Small operands and attributes that seldom suit the operator.
+class ArbitraryCalls {
+ public:
+  OnnxNode Node(const std::string& name) {
+    OnnxNode node = {.op = name, .outputs = Strings(OneOf({0, 1, 1, 2, 4}), "y")};
+    for (const char* key : {"axis", "batch_dims", "blocksize", "to", "k", "keepdims", "start"}) {
+      if (OneOf({true, false})) node.attributes.emplace_back(key, Number());
+    }
+    for (const char* key : {"axes", "perm", "shape"}) {
+      if (OneOf({true, false, false})) node.attributes.emplace_back(key, Numbers(Size()));
+    }
+    return node;
+  }
+
+  Tensors Operands() {
+    Tensors operands(OneOf({0, 1, 2, 2, 3, 3, 4, 5}));
+    const DType common = OneOf({kFloat32, kFloat16, kInt64, kInt64, kUint8, kBool, kString});
+    for (Tensor& operand : operands) {
+      if (OneOf({1, 1, 1, 1, 1, 1, 1, 0}) == 0) continue;
+      Shape shape(OneOf({0, 1, 1, 1, 2, 2, 3, 4}));
+      for (int64_t& size : shape) size = Size();
+      const DType dtype = OneOf({common, common, kInt64});
+      operand = dtype == kString ? Tensor::Zeros(dtype, shape)
+                                 : Tensor::Of(shape, Numbers(NumElements(shape))).As(dtype);
+    }
+    return operands;
+  }
+
+ private:
+  template <typename T>
+  T OneOf(std::initializer_list<T> options) {
+    return options.begin()[engine_() % options.size()];
+  }
+  int64_t Size() { return OneOf({0, 1, 1, 2, 2, 3}); }
+  int64_t Number() { return OneOf<int64_t>({0, 0, 1, 1, 2, 3, -1, -2, INT64_MIN, INT64_MAX}); }
+  Ints Numbers(int64_t count) {
+    Ints numbers(count);
+    for (int64_t& number : numbers) number = Number();
+    return numbers;
+  }
+
+  std::mt19937 engine_{1};  // NOLINT(bugprone-random-generator-seed): failures must repeat.
+};
+
+TEST(Evaluator, NoOperandGivesWorseThanAnError) {
+  ArbitraryCalls calls;
+  int accepted = 0;
+  for (const std::string& name : EvaluatedOperators()) {
+    SCOPED_TRACE(name);
+    for (int trial = 0; trial < 500; ++trial) {
+      const OnnxNode node = calls.Node(name);
+      try {
+        EvaluateNode(node, calls.Operands(), kOpsets);
+        ++accepted;
+      } catch (const Error& error) {
+        ASSERT_THAT(error.what(), testing::HasSubstr(name));
+      }
+    }
+  }
+  EXPECT_GT(accepted, 10'000);
 }
 
 OnnxAttribute LoopBodyThatReads(const std::string& name) {
