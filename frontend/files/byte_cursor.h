@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstring>
+#include <cstdint>
 #include <string_view>
 
 #include "core/error.h"
@@ -23,7 +23,7 @@ class ByteCursor {
   template <typename T>
   T Read(const char* what) {
     T value;
-    std::memcpy(&value, Take(sizeof(T), what).data(), sizeof(T));
+    Take(sizeof(T), what).copy(reinterpret_cast<char*>(&value), sizeof(T));
     return value;
   }
 

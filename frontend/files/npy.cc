@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "frontend/attr_reader.h"
 #include "frontend/files/byte_cursor.h"
+#include "frontend/files/stored_tensor.h"
 
 namespace onnxferry {
 namespace {
@@ -107,11 +108,7 @@ std::basic_string<To> Recoded(const std::basic_string<From>& text) {
 Tensor Decode(const Header& header, Bytes data) {
   if (header.fortran_order || header.big_endian)
     data = Bytes::Own(InNativeOrder(header, data.view));
-  if (header.dtype != kString) {
-    // Any byte but 0 means true, and a C++ bool may hold only 1.
-    const DType stored = header.dtype == kBool ? kUint8 : header.dtype;
-    return Tensor::View(stored, header.shape, data.view.data(), data.owner).As(header.dtype);
-  }
+  if (header.dtype != kString) return StoredTensor(header.dtype, header.shape, data);
   Tensor tensor = Tensor::Uninitialized(kString, header.shape);
   ByteCursor cursor(data.view);
   for (std::string& text : tensor.mutable_values<std::string>()) {

@@ -4,6 +4,7 @@
 #include "frontend/files/byte_cursor.h"
 #include "frontend/files/in_context.h"
 #include "frontend/files/npy.h"
+#include "frontend/files/stored_tensor.h"
 #include "frontend/mxnet/node_facts.h"
 #include "frontend/mxnet/sparse.h"
 
@@ -83,13 +84,10 @@ class ListParser {
   }
 
   LazyTensor ReadElements(const TensorHeader& header) {
-    const auto& [dtype, shape] = header;
-    const char* data = cursor_.Take(NumElements(shape) * SizeOf(dtype), "array data").data();
-    return {dtype, shape, [header, data, owner = owner_] {
-              // Any byte but 0 means true, and a C++ bool may hold only 1.
-              const DType stored = header.dtype == kBool ? kUint8 : header.dtype;
-              return Tensor::View(stored, header.shape, data, owner).As(header.dtype);
-            }};
+    const int64_t size = NumElements(header.shape) * SizeOf(header.dtype);
+    const Bytes data{cursor_.Take(size, "array data"), owner_};
+    return {header.dtype, header.shape,
+            [=] { return StoredTensor(header.dtype, header.shape, data); }};
   }
 
   // Gives nothing for a record that stands for an array that was never allocated.
