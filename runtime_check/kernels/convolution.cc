@@ -199,7 +199,8 @@ void ConvolveForward(const Geometry& g, Operands<In, Out> data) {
   if (g.in_channels == 1 && g.out_channels <= kMostDepthwiseFilters && g.taps <= kExactDepth) {
     const PhasedPlane phased(g.window);
     // A stride or a dilation far larger than the image would make the plane mostly padding.
-    if (phased.count <= 4.0 * g.output_area * g.taps) return ConvolveDepthwise(g, phased, data);
+    if (phased.count <= 16.0 * (g.input_area + g.output_area))
+      return ConvolveDepthwise(g, phased, data);
   }
   ConvolveByProducts(g, data);
 }

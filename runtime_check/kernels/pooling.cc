@@ -2,6 +2,7 @@
 
 #include "runtime_check/kernels/pooling.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -16,6 +17,7 @@ int64_t Start(const WindowAxis& axis, int64_t position) {
 }
 
 AxisTaps TapsOnImage(const WindowAxis& axis, int64_t size) {
+  CheckTapCount(axis.output, std::min(axis.kernel, size));
   AxisTaps taps(axis.output);
   for (int64_t position = 0; position < axis.output; ++position) {
     const int64_t start = Start(axis, position);

@@ -74,6 +74,14 @@ Tensor ResampleBy(const Tensor& x, int64_t axis, const AxisTaps& taps, double em
 
 }  // namespace
 
+void CheckTapCount(int64_t elements, double taps_per_element) {
+  constexpr int64_t kMostTaps = 1 << 26;
+  if (elements * std::max(taps_per_element, 1.0) <= kMostTaps) return;
+  Refuse(elements, " windows of ", taps_per_element,
+         " elements along one axis are past the limit of ", kMostTaps,
+         " in all; use a smaller input");
+}
+
 Tensor Resample(const Tensor& x, int64_t axis, const AxisTaps& taps) {
   return ResampleBy<WeightedSum>(x, axis, taps, 0);
 }

@@ -14,6 +14,10 @@ struct Tap {
 // The taps of each element along one axis of the result.
 using AxisTaps = std::vector<std::vector<Tap>>;
 
+// Taps take many times the memory of elements. Refuses, before they are listed, a number of them
+// that is far past what any real filter needs.
+void CheckTapCount(int64_t elements, double taps_per_element);
+
 // Resizes `axis`: each element becomes the weighted sum of its taps. One call for each axis makes
 // any separable filter: linear, cubic or an adaptive average. Keeps the dtype; halves are computed
 // in float32, and integers are truncated.

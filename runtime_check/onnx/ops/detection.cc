@@ -100,13 +100,13 @@ struct RoiAxis {
   // more than one element outside the image counts as zero.
   template <typename T>
   std::pair<kernels::AxisTaps, int64_t> Sample(T from, T to) const {
-    constexpr int64_t kMostSamples = 1 << 24;
     const T offset = half_pixel ? 0.5 : 0;
     const T start = from * scale - offset;
     const T length = to * scale - offset - start;
     const T bin_size = (half_pixel ? length : std::max<T>(length, 1)) / bins;
     const T wanted = sampling_ratio > 0 ? sampling_ratio : std::max<T>(std::ceil(bin_size), 0);
-    Require(wanted * bins <= kMostSamples, "a region from ", from, " to ", to, " is too large");
+    Require(std::isfinite(wanted), "a region runs from ", from, " to ", to);
+    kernels::CheckTapCount(bins, 2 * wanted);
     const auto samples = static_cast<int64_t>(wanted);
     kernels::AxisTaps taps(bins);
     for (int64_t bin = 0; bin < bins; ++bin) {

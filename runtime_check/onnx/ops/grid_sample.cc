@@ -72,6 +72,8 @@ Tensor GridSample(const OpCall& call) {
   if (rank < 1 || grid.rank() != x.rank() || grid.size(0) != x.size(0) || grid.size(-1) != rank) {
     Reject("grid ", ToString(grid.shape()), " does not suit input ", ToString(x.shape()));
   }
+  constexpr int64_t kMostAxes = 8;  // Each axis multiplies the taps of a sample.
+  if (rank > kMostAxes) Refuse("cannot sample along ", rank, " axes; the limit is ", kMostAxes);
   const Sampler sampler(call);
   const int64_t channels = x.size(1);
   Shape shape(grid.shape().begin(), grid.shape().end() - 1);

@@ -129,6 +129,7 @@ kernels::AxisTaps FilterTaps(const OpCall& call, const Floats& coordinates, cons
   // An antialiasing filter widens as the image shrinks.
   const double shrink = call.Flag("antialias") ? std::min(axis.scale, 1.0F) : 1;
   const double radius = (cubic ? 2 : 1) / shrink;
+  kernels::CheckTapCount(axis.output, 2 * radius);
   kernels::AxisTaps taps;
   for (float coordinate : coordinates) {
     const double x = Clamp(coordinate, -1, axis.input);
