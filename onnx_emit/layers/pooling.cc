@@ -1,14 +1,25 @@
 #include <algorithm>
 #include <utility>
 
+#include "onnx_emit/graph.h"
 #include "onnx_emit/layers.h"
 
 namespace onnxferry {
 namespace {
 
-// ONNX Runtime merges a Pad of zeros into the pool that follows it, which changes a maximum and can
-// make the pool's own pads too wide. It compares bytes, so it leaves this zero alone.
-constexpr double kUnmergedZero = -0.0;
+// ONNX Runtime merges a Pad of zeros into the pool that follows it, even through a Cast. That
+// changes a maximum, and can make the pool's own pads too wide. It leaves a Pad of -0 alone.
+Value KeepPadApart(Value x) {
+  if (const Node* cast = ProducerIf(x, "Cast"); cast && ProducerIf(cast->inputs[0], "Pad")) {
+    return Cast(KeepPadApart(cast->inputs[0]), x.dtype());
+  }
+  const Node* pad = ProducerIf(x, "Pad");
+  if (!pad || pad->inputs.size() != 3) return x;
+  const std::optional<Tensor> fill = pad->inputs[2].data();
+  if (!fill || fill->Item<double>() != 0) return x;
+  return Emit("Pad", {pad->inputs[0], pad->inputs[1], x.builder().Scalar(x.dtype(), -0.0)},
+              pad->attributes, x.shape());
+}
 
 // Where a size is fixed, cuts the overhang down to what the last window reaches.
 void TrimOverhang(Value x, Window& window) {
@@ -62,15 +73,15 @@ Value Pool(std::string_view op, Value x, Window window, double fill,
     x = TakePads(x, window, fill);
   }
   std::ranges::move(WindowAttributes(window), std::back_inserter(attributes));
-  return Emit(op, {x}, std::move(attributes), shape);
+  return Emit(op, {KeepPadApart(x)}, std::move(attributes), shape);
 }
 
 Value AverageOverKernel(Value x, const Window& window) {
-  return Pool("AveragePool", x, window, kUnmergedZero, {{"count_include_pad", int64_t{1}}});
+  return Pool("AveragePool", x, window, 0, {{"count_include_pad", int64_t{1}}});
 }
 
 Value AverageOverImage(Value x, const Window& window) {
-  if (AlwaysMeetsImage(window)) return Pool("AveragePool", x, window, kUnmergedZero);
+  if (AlwaysMeetsImage(window)) return Pool("AveragePool", x, window, 0);
   Sizes plane = x.shape();
   plane[0] = plane[1] = 1;
   const Value wide = WidenHalf(x);
@@ -110,9 +121,7 @@ Value AveragePool(Value x, Window window, Divisor divisor) {
   if (divisor == Divisor::kKernel) return AverageOverKernel(x, window);
   if (divisor == Divisor::kPaddedImage && HasPads(window)) {
     if (!HasOverhang(window)) return AverageOverKernel(x, window);
-    const Sizes shape = WindowedShape(x, x.size(1), window);
-    const Value padded = TakePads(x, window, kUnmergedZero);
-    return Reshape(AverageOverImage(padded, window), shape);
+    x = TakePads(x, window, 0);
   }
   return AverageOverImage(x, window);
 }

@@ -4,10 +4,10 @@
 
 #include "runtime_check/kernels/activation.h"
 #include "runtime_check/kernels/elementwise.h"
+#include "runtime_check/kernels/float_lane.h"
 #include "runtime_check/kernels/normalization.h"
 #include "runtime_check/kernels/reduce.h"
 #include "runtime_check/reference.h"
-#include "runtime_check/references/mxnet/common/precision.h"
 
 namespace onnxferry::mxnet {
 namespace {
@@ -53,7 +53,8 @@ Tensors SyncBatchNorm(const Tensor& x, const Tensor& gamma, const Tensor& beta, 
 Tensors LayerNorm(const Tensor& x, const Tensor& gamma, const Tensor& beta,
                   const LayerNormAttrs& attrs) {
   const int64_t axis = FromStart(attrs.axis, x);
-  const auto [values, moments] = kernels::Standardize(AtLeastSingle(x), axis, axis + 1, attrs.eps);
+  const auto [values, moments] =
+      kernels::Standardize(kernels::Widened(x), axis, axis + 1, attrs.eps);
   const Tensor y = kernels::ScaleAndShift(values, axis, gamma, beta).As(x.dtype());
   if (!attrs.output_mean_var) return {y};
   return {y, moments.mean.As(x.dtype()), Deviation(moments.variance, attrs.eps).As(x.dtype())};
@@ -61,7 +62,7 @@ Tensors LayerNorm(const Tensor& x, const Tensor& gamma, const Tensor& beta,
 
 Tensor InstanceNorm(const Tensor& x, const Tensor& gamma, const Tensor& beta,
                     const InstanceNormAttrs& attrs) {
-  const Tensor values = kernels::Standardize(AtLeastSingle(x), 2, x.rank(), attrs.eps).values;
+  const Tensor values = kernels::Standardize(kernels::Widened(x), 2, x.rank(), attrs.eps).values;
   return kernels::ScaleAndShift(values, 1, gamma, beta).As(x.dtype());
 }
 
@@ -73,7 +74,7 @@ Tensors GroupNorm(const Tensor& x, const Tensor& gamma, const Tensor& beta,
   split[1] = x.size(1) / attrs.num_groups;
   split.insert(split.begin() + 1, attrs.num_groups);
   const auto [values, moments] =
-      kernels::Standardize(AtLeastSingle(x).Reshaped(split), 2, x.rank() + 1, attrs.eps);
+      kernels::Standardize(kernels::Widened(x).Reshaped(split), 2, x.rank() + 1, attrs.eps);
   const Tensor unscaled = gamma.count() == attrs.num_groups ? values : values.Reshaped(x.shape());
   const Tensor y =
       kernels::ScaleAndShift(unscaled, 1, gamma, beta).Reshaped(x.shape()).As(x.dtype());
@@ -87,7 +88,7 @@ Tensor L2Normalization(const Tensor& data, const L2NormalizationAttrs& attrs) {
   Ints axes;
   if (attrs.mode != kSpatial && data.rank() > 1) axes.push_back(1);
   for (int64_t axis = 2; attrs.mode != kChannel && axis < data.rank(); ++axis) axes.push_back(axis);
-  const Tensor x = AtLeastSingle(data);
+  const Tensor x = kernels::Widened(data);
   const Tensor squares =
       kernels::Reduce(kernels::Multiply(x, x), kernels::Reduction::kSum, axes, /*keep_dims=*/true);
   return kernels::Divide(x, Deviation(squares, attrs.eps)).As(data.dtype());

@@ -3,11 +3,11 @@
 #include <cmath>
 
 #include "runtime_check/kernels/elementwise.h"
+#include "runtime_check/kernels/float_lane.h"
 #include "runtime_check/kernels/movement.h"
 #include "runtime_check/kernels/pooling.h"
 #include "runtime_check/kernels/resize.h"
 #include "runtime_check/reference.h"
-#include "runtime_check/references/mxnet/common/precision.h"
 #include "runtime_check/references/mxnet/common/window.h"
 
 namespace onnxferry::mxnet {
@@ -20,7 +20,7 @@ using kernels::Divisor;
 
 Tensor LpPool(const Tensor& x, const kernels::Window& window, int64_t p) {
   const Tensor powers = kernels::MapFloats(
-      AtLeastSingle(x), [p](auto v) { return p == 1 ? v : v * v * (p == 2 ? 1 : v); });
+      kernels::Widened(x), [p](auto v) { return p == 1 ? v : v * v * (p == 2 ? 1 : v); });
   const Tensor roots = kernels::MapFloats(kernels::SumPool(powers, window), [p](auto sum) {
     if (p == 1) return sum;
     return p == 2 ? std::sqrt(sum) : std::cbrt(sum);
@@ -68,7 +68,8 @@ kernels::AxisTaps Bins(int64_t size, int64_t count) {
 }
 
 Tensor AdaptivePooling(const Tensor& x, const AdaptivePoolingAttrs& attrs) {
-  const Tensor rows = kernels::Resample(AtLeastSingle(x), 2, Bins(x.size(2), attrs.output_size[0]));
+  const Tensor rows =
+      kernels::Resample(kernels::Widened(x), 2, Bins(x.size(2), attrs.output_size[0]));
   return kernels::Resample(rows, 3, Bins(x.size(3), attrs.output_size[1])).As(x.dtype());
 }
 

@@ -4,10 +4,10 @@
 
 #include "runtime_check/kernels/convolution.h"
 #include "runtime_check/kernels/elementwise.h"
+#include "runtime_check/kernels/float_lane.h"
 #include "runtime_check/kernels/movement.h"
 #include "runtime_check/kernels/resize.h"
 #include "runtime_check/reference.h"
-#include "runtime_check/references/mxnet/common/precision.h"
 
 namespace onnxferry::mxnet {
 namespace {
@@ -98,7 +98,7 @@ Tensor BilinearResize(const Tensor& x, const std::optional<Tensor>& like,
       like ? like->size(2) : NewSize(x.size(2), attrs.height, attrs.scale_height, attrs);
   const int64_t width =
       like ? like->size(3) : NewSize(x.size(3), attrs.width, attrs.scale_width, attrs);
-  const Tensor resized_rows = Interpolated(AtLeastSingle(x), 3, width, attrs.align_corners);
+  const Tensor resized_rows = Interpolated(kernels::Widened(x), 3, width, attrs.align_corners);
   return Interpolated(resized_rows, 2, height, attrs.align_corners).As(x.dtype());
 }
 

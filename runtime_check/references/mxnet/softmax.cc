@@ -4,9 +4,9 @@
 
 #include "runtime_check/kernels/activation.h"
 #include "runtime_check/kernels/elementwise.h"
+#include "runtime_check/kernels/float_lane.h"
 #include "runtime_check/kernels/indexing.h"
 #include "runtime_check/reference.h"
-#include "runtime_check/references/mxnet/common/precision.h"
 
 namespace onnxferry::mxnet {
 namespace {
@@ -25,7 +25,7 @@ int64_t AxisOf(const Tensor& x, const SoftmaxAttrs& attrs) {
 
 // x * sign / temperature, in a type that is as fine as the result's.
 Tensor Exponents(const Tensor& x, double sign, const SoftmaxAttrs& attrs) {
-  const Tensor wide = attrs.dtype == kFloat64 ? x.As(kFloat64) : AtLeastSingle(x);
+  const Tensor wide = attrs.dtype == kFloat64 ? x.As(kFloat64) : kernels::Widened(x);
   const double divisor = sign * attrs.temperature.value_or(1);
   return divisor == 1 ? wide : kernels::Divide(wide, Tensor::Full(wide.dtype(), {}, divisor));
 }

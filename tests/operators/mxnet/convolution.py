@@ -195,16 +195,6 @@ DECONVOLUTION = [
                 (3,),
             ),
             (
-                "kernel=(3,3) num_filter=2 stride=(2,2) target_shape=(8,7) pad=(9,9) adj=(1,1)",
-                (2, 3, 4, 5),
-                (3, 2, 3, 3),
-            ),
-            (
-                "kernel=(3,3) num_filter=2 stride=(3,3) target_shape=(12,10)",
-                (2, 3, 4, 5),
-                (3, 2, 3, 3),
-            ),
-            (
                 "kernel=(3,3) num_filter=2 stride=(2,2) target_shape=(0,0) pad=(1,2)",
                 (2, 3, 4, 5),
                 (3, 2, 3, 3),
@@ -219,6 +209,20 @@ DECONVOLUTION = [
                 (1, 2, 3, 4, 5),
                 (2, 2, 2, 1, 3),
             ),
+        ]
+    ),
+    # oneDNN does not know target_shape, so these are recorded from MXNet's own kernel.
+    *(
+        layer(
+            "Deconvolution",
+            f"kernel=(3,3) num_filter=2 {attributes}",
+            (2, 3, 4, 5),
+            (3, 2, 3, 3),
+            widened={"float32": "float64"},
+        )
+        for attributes in [
+            "stride=(2,2) target_shape=(8,7) pad=(9,9) adj=(1,1)",
+            "stride=(3,3) target_shape=(12,10)",
         ]
     ),
     channels_last(

@@ -13,6 +13,7 @@ KINDS = [
     "pool_type=sum",
 ]
 POWERS = [f"pool_type=lp p_value={p}" for p in (1, 2, 3)]
+WITHOUT_ONEDNN = {"float32": "float64"}
 FULL = "pooling_convention=full"
 
 PLANAR = [
@@ -23,9 +24,10 @@ PLANAR = [
     # The last window starts in the padding, or past the image.
     (f"kernel=(2,2) stride=(2,2) pad=(1,1) {FULL}", (1, 2, 5, 6)),
     (f"kernel=(1,2) stride=(3,4) {FULL}", (1, 2, 5, 7)),
-    ("kernel=(1,2) pad=(1,3)", (1, 2, 3, 4)),
     ("kernel=(5,5) pad=(2,1)", (1, 2, 3, 4)),
 ]
+GLOBAL = ("global_pool=True kernel=(7,7) stride=(2,2) pad=(1,1)", (2, 3, 4, 5))
+WIDE_PAD = ("kernel=(1,2) pad=(1,3)", (1, 2, 3, 4))
 OTHER = [
     (f"kernel=(3,) stride=(2,) pad=(1,) {FULL}", (2, 3, 8)),
     (f"kernel=(2,3,2) stride=(2,1,3) pad=(0,1,1) {FULL}", (1, 2, 3, 4, 5)),
@@ -33,7 +35,7 @@ OTHER = [
     ("kernel=(3,2) stride=(2,1) pad=(1,0) layout=NHWC", (2, 5, 4, 3)),
     ("kernel=(2,2,1) layout=NDHWC", (1, 3, 4, 5, 2)),
     ("global_pool=True", (2, 3, 5)),
-    ("global_pool=True kernel=(7,7) stride=(2,2) pad=(1,1)", (2, 3, 4, 5)),
+    GLOBAL,
     ("global_pool=True kernel=(1,1) layout=NHWC", (2, 4, 5, 3)),
     ("global_pool=True kernel=()", (2, 2, 3, 4, 5)),
 ]
@@ -54,7 +56,7 @@ def after_zero_pad(kind):
 
 CASES = [
     *(pool("Pooling", kind, *row) for kind in KINDS for row in PLANAR + OTHER),
-    *(pool("Pooling", kind, *row) for kind in POWERS for row in (PLANAR[3], OTHER[6])),
+    *(pool("Pooling", kind, *row) for kind in POWERS for row in (PLANAR[3], GLOBAL)),
     *(
         pool(
             "Pooling",
@@ -65,15 +67,16 @@ CASES = [
         )
         for kind in [*KINDS, POWERS[1]]
     ),
-    *(pool("Pooling", kind, *OTHER[6], dtypes=FLOATS) for kind in KINDS),
-    # Only in float64 does MXNet keep `same` from oneDNN, which does not know it.
+    *(pool("Pooling", kind, *GLOBAL, dtypes=FLOATS) for kind in KINDS),
+    # oneDNN takes neither of these, so they are recorded from MXNet's own kernel.
+    *(pool("Pooling", kind, *WIDE_PAD, widened=WITHOUT_ONEDNN) for kind in KINDS),
     *(
         pool(
             "Pooling",
             "pool_type=max",
             f"kernel=({kernel},) stride=({stride},) pad=(0,0,0) pooling_convention=same",
             (2, 3, 7),
-            dtypes=FLOATS,
+            widened=WITHOUT_ONEDNN,
         )
         for kernel, stride in [(3, 2), (2, 1), (1, 3)]
     ),
@@ -99,7 +102,7 @@ CASES = [
             "Pooling_v1", f"pool_type={kind}", attributes, Random(shape, low=-3, high=1)
         )
         for kind in ("max", "avg", "sum")
-        for attributes, shape in [*PLANAR, OTHER[6]]
+        for attributes, shape in [*PLANAR, WIDE_PAD, GLOBAL]
     ),
     pool("Pooling_v1", "pool_type=max", *PLANAR[3], dtypes=FLOATS),
     *(
