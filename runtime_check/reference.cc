@@ -37,6 +37,12 @@ Tensors Interpreter::Run(const SourceGraph& graph, std::span<const Tensor> input
     results[id] = {inputs[bound++]};
   }
 
+  if (!main_graph_) {
+    Tensors live_inputs;
+    for (int id : graph.LiveInputs()) live_inputs.push_back(results[id][0]);
+    Begin(graph, live_inputs);
+  }
+
   const std::vector<int> live = graph.LiveNodes();
   std::vector<int> readers(graph.nodes.size());
   for (const SourceOutput& output : graph.outputs) ++readers[output.edge.node];
@@ -66,6 +72,28 @@ Tensors Interpreter::Run(const SourceGraph& graph, std::span<const Tensor> input
   Tensors outputs;
   for (const SourceOutput& output : graph.outputs) outputs.push_back(take(output.edge));
   return outputs;
+}
+
+void Interpreter::Begin(const SourceGraph& graph, std::span<const Tensor> live_inputs) {
+  main_graph_ = &graph;
+  input_types_.clear();
+  deduced_types_.clear();
+  for (const Tensor& input : live_inputs) input_types_.push_back(input.type());
+}
+
+Shape Interpreter::ShapeLeftOpen(const SourceNode& node) {
+  const auto is_node = [&](const SourceNode& other) { return &other == &node; };
+  if (!main_graph_ || !references_.deduce_types ||
+      std::ranges::none_of(main_graph_->nodes, is_node)) {
+    Refuse("it leaves a size open, which can be deduced only in a model's main graph");
+  }
+  if (deduced_types_.empty()) deduced_types_ = references_.deduce_types(input_types_);
+  const std::vector<TensorType>& types = deduced_types_[&node - main_graph_->nodes.data()];
+  Require(!types.empty() && std::ranges::all_of(types[0].dims, &Dim::known),
+          "it leaves a size open, and no later node decides it");
+  Shape shape;
+  for (const Dim& dim : types[0].dims) shape.push_back(dim.size);
+  return shape;
 }
 
 Tensors Interpreter::RunNode(const SourceGraph& graph, const SourceNode& node,

@@ -58,6 +58,10 @@ class References {
   // Refuses an operator that has no reference.
   const Entry& Find(const std::string& op) const;
 
+  // A node may leave its shape for its consumers to decide, which running forward cannot do. This
+  // gives the types of the main graph's nodes, by node and output, from those of its live inputs.
+  std::function<std::vector<std::vector<TensorType>>(const std::vector<TensorType>&)> deduce_types;
+
  private:
   std::map<std::string, Entry, std::less<>> entries_;
 };
@@ -71,6 +75,12 @@ class Interpreter {
   // needs may be an undefined Tensor.
   Tensors Run(const SourceGraph& graph, std::span<const Tensor> inputs);
 
+  // Says what the main graph's live inputs are, before its nodes are run one by one.
+  void Begin(const SourceGraph& graph, std::span<const Tensor> live_inputs);
+
+  // The shape that the consumers of a node of the main graph decide for it.
+  Shape ShapeLeftOpen(const SourceNode& node);
+
   // Errors name the node.
   Tensors RunNode(const SourceGraph& graph, const SourceNode& node, std::span<const Tensor> inputs);
 
@@ -79,6 +89,9 @@ class Interpreter {
 
  private:
   const References& references_;
+  const SourceGraph* main_graph_ = nullptr;
+  std::vector<TensorType> input_types_;
+  std::vector<std::vector<TensorType>> deduced_types_;
 };
 
 }  // namespace onnxferry

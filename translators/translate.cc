@@ -127,6 +127,13 @@ Translated Translate(const SourceModel& model, const Translators& translators,
   return translated;
 }
 
+std::vector<std::vector<TensorType>> DeduceTypes(const SourceModel& model,
+                                                 const Translators& translators,
+                                                 const TranslateOptions& options,
+                                                 const std::vector<TensorType>& inputs) {
+  return Walker(model, translators, options).Run(inputs).types;
+}
+
 OnnxModel ToOnnx(const SourceModel& model, const Translated& translated) {
   const SourceGraph& graph = model.graph;
   Values inputs;

@@ -48,6 +48,12 @@ Translated Translate(const SourceModel& model, const Translators& translators,
 // source's metadata go into the model's metadata.
 OnnxModel ToOnnx(const SourceModel& model, const Translated& translated);
 
+// The type of each source output, by node and output, when the live inputs have these types.
+std::vector<std::vector<TensorType>> DeduceTypes(const SourceModel& model,
+                                                 const Translators& translators,
+                                                 const TranslateOptions& options,
+                                                 const std::vector<TensorType>& inputs);
+
 // Concrete shapes for all inputs, and the type that each source output then has.
 struct WorkingShapes {
   std::vector<Shape> inputs;

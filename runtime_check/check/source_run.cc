@@ -19,6 +19,7 @@ SourceRun::SourceRun(const Layout& layout, const References& references, const T
       interpreter_(references),
       nodes_(graph_.nodes.size()),
       last_read_by_(graph_.nodes.size()) {
+  interpreter_.Begin(graph_, inputs);
   const std::vector<int> input_ids = graph_.LiveInputs();
   for (size_t i = 0; i < input_ids.size(); ++i) nodes_[input_ids[i]].results = {inputs[i]};
 

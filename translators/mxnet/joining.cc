@@ -1,0 +1,65 @@
+// Operators that make a larger tensor out of their inputs.
+
+#include "frontend/mxnet/attrs/joining.h"
+
+#include "translators/translator.h"
+
+namespace onnxferry::mxnet {
+namespace {
+
+Value Join(std::span<const Value> inputs, const ConcatAttrs& attrs) {
+  Values parts;
+  for (Value x : inputs) parts.push_back(attrs.dim ? x : Reshape(x, {x.count()}));
+  return Concat(parts, attrs.dim.value_or(0));
+}
+
+Value StackUp(std::span<const Value> inputs, const StackAttrs& attrs) {
+  return Stack({inputs.begin(), inputs.end()}, attrs.axis);
+}
+
+// The shorter of the shape and `reps` gains leading ones.
+Value TileUp(Value x, const TileAttrs& attrs) {
+  x = Unsqueeze(x, AxisRange(0, std::ssize(attrs.reps) - x.rank()));
+  Sizes repeats = ToSizes(attrs.reps);
+  repeats.insert(repeats.begin(), x.rank() - repeats.size(), 1);
+  return Tile(x, repeats);
+}
+
+Value Repeat(Value x, const RepeatAttrs& attrs) {
+  if (!attrs.axis) x = Reshape(x, {x.count()});
+  const int64_t axis = x.Axis(attrs.axis.value_or(0));
+  Sizes repeats(x.rank() + 1, 1);
+  repeats[axis + 1] = attrs.repeats;
+  Sizes shape = x.shape();
+  shape[axis] = shape[axis] * attrs.repeats;
+  return Reshape(Tile(Unsqueeze(x, {axis + 1}), repeats), shape);
+}
+
+Value PadImage(Value x, const PadAttrs& attrs) {
+  Require(x.rank() == 4 || x.rank() == 5, "the input must have rank 4 or 5");
+  Require(attrs.pad_width.size() == 2 * x.rank(), "pad_width must have two entries for each axis");
+  Sizes before, after;
+  for (int64_t axis = 0; axis < x.rank(); ++axis) {
+    before.emplace_back(attrs.pad_width[2 * axis]);
+    after.emplace_back(attrs.pad_width[2 * axis + 1]);
+    const Size widest = Max(before[axis], after[axis]);
+    if (axis < 2) RequireEqual(widest, 0, "the padding of the batch and channel axes");
+    if (attrs.mode == PadAttrs::Mode::kReflect) {
+      RequireAtLeast(x.size(axis), widest + 1, "the length of a reflected axis");
+    }
+  }
+  constexpr const char* kModes[] = {"constant", "edge", "reflect"};
+  return Pad(x, before, after, x.builder().Scalar(x.dtype(), attrs.constant_value),
+             kModes[static_cast<int>(attrs.mode)]);
+}
+
+constexpr Translator kJoining[] = {
+    {"Concat", Bind<Join>},   {"stack", Bind<StackUp>}, {"tile", Bind<TileUp>},
+    {"repeat", Bind<Repeat>}, {"Pad", Bind<PadImage>},
+};
+
+}  // namespace
+
+std::span<const Translator> JoiningTranslators() { return kJoining; }
+
+}  // namespace onnxferry::mxnet
