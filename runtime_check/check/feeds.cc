@@ -1,6 +1,7 @@
 #include "runtime_check/check/feeds.h"
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include "runtime_check/check/compare.h"
@@ -28,9 +29,16 @@ std::vector<const NamedTensor*> Match(const OnnxGraph& file, const NamedTensors&
   return matches;
 }
 
-Tensor ZerosFor(const OnnxValueInfo& input) {
+Tensor ZerosFor(const OnnxValueInfo& input, const std::map<std::string, int64_t>& symbols) {
+  constexpr int64_t kMostZeros = int64_t{1} << 26;
   Shape shape;
-  for (const Dim& dim : input.type.dims) shape.push_back(dim.known() ? dim.size : 1);
+  for (const Dim& dim : input.type.dims) {
+    const auto bound = symbols.find(dim.symbol);
+    const int64_t free_size = bound == symbols.end() ? 1 : bound->second;
+    shape.push_back(dim.known() ? dim.size : free_size);
+  }
+  Require(NumElements(shape) <= kMostZeros, "the file's input \"", input.name, "\" is ",
+          ToString(input.type), ", and the source has no such input");
   return Tensor::Zeros(input.type.dtype, shape);
 }
 
@@ -50,21 +58,26 @@ bool Fits(const Tensor& tensor, const OnnxValueInfo& declared) {
 
 Feeds FeedsFor(const OnnxGraph& file, const NamedTensors& sample) {
   const std::vector<const NamedTensor*> matches = Match(file, sample);
-  Feeds feeds;
+  Feeds feeds = {Tensors(matches.size())};
+  std::map<std::string, int64_t> symbols;
   for (size_t i = 0; i < matches.size(); ++i) {
+    if (!matches[i]) continue;
     const OnnxValueInfo& input = file.inputs[i];
-    if (!matches[i]) {
-      feeds.tensors.push_back(ZerosFor(input));
-      continue;
-    }
     const auto& [name, tensor] = *matches[i];
-    feeds.tensors.push_back(WithIdsAs(tensor, input.type.dtype));
-    if (!Fits(feeds.tensors.back(), input)) {
+    feeds.tensors[i] = WithIdsAs(tensor, input.type.dtype);
+    if (!Fits(feeds.tensors[i], input)) {
       return {.misfit_input = name,
               .misfit = absl::StrCat("the source takes ", ToString(tensor.type()),
                                      ", but the file's input \"", input.name, "\" is ",
                                      ToString(input.type))};
     }
+    for (size_t axis = 0; axis < input.type.dims.size(); ++axis) {
+      const std::string& symbol = input.type.dims[axis].symbol;
+      if (!symbol.empty()) symbols[symbol] = tensor.size(axis);
+    }
+  }
+  for (size_t i = 0; i < matches.size(); ++i) {
+    if (!matches[i]) feeds.tensors[i] = ZerosFor(file.inputs[i], symbols);
   }
   return feeds;
 }

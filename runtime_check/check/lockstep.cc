@@ -154,7 +154,7 @@ class Lockstep {
   void RunProbe(const Region& region, const Probe& probe) {
     const Span& span = region.span;
     // The positive range comes first, since it suits scores, coordinates and ids alike.
-    for (int round = 1; round <= kRanges; ++round) {
+    for (int round = kPositiveRound; round < kPositiveRound + kRanges; ++round) {
       if (!shared_.exercise.IsUnproven(span.result.node)) return;
       const Substitutes substitutes = DrawSubstitutes(layout_, span, source_, shared_.exercise,
                                                       round, Subseed(*sample_.probe_seed, round));

@@ -55,7 +55,7 @@ Substitutes DrawSubstitutes(const Layout& layout, const Span& span, const Source
 }
 
 bool IgnoresElements(const Span& span, SourceRun& run, const Exercise& exercise) {
-  for (int round = 0; round < kRanges; ++round) {
+  for (int round : {kPositiveRound, kWideRound}) {
     Substitutes substitutes;
     for (Edge edge : span.boundary) {
       if (exercise.IsFixed(edge.node)) continue;

@@ -12,6 +12,8 @@ namespace onnxferry::check {
 // Successive rounds take turns at this many ranges: signed, positive, wide, narrow, and a coarse
 // grid that is full of ties and zeros.
 inline constexpr int kRanges = 5;
+inline constexpr int kPositiveRound = 1;
+inline constexpr int kWideRound = 2;
 
 // A seed for the `index`th part of what `seed` is for.
 uint64_t Subseed(uint64_t seed, uint64_t index);
