@@ -1,0 +1,84 @@
+// Functions of one tensor, element by element.
+
+#include "onnx_emit/functions.h"
+#include "onnx_emit/layers.h"
+#include "translators/mxnet/common/elementwise.h"
+#include "translators/mxnet/common/formulas.h"
+#include "translators/translator.h"
+
+namespace onnxferry::mxnet {
+namespace {
+
+Value Negative(Value x) { return -RequireNumbers(x); }
+Value Rectify(Value x) { return Relu(RequireNumbers(x)); }
+Value InverseSqrt(Value x) { return Reciprocal(Sqrt(x)); }
+Value InverseCbrt(Value x) { return Reciprocal(Cbrt(x)); }
+
+Value HardSigmoid(Value x, const HardSigmoidAttrs& attrs) {
+  RequireFloat(x, "the input");
+  if (!Runs(x.builder(), "HardSigmoid", x.dtype())) return Clip(x * attrs.alpha + attrs.beta, 0, 1);
+  return Emit("HardSigmoid", {x}, {{"alpha", attrs.alpha}, {"beta", attrs.beta}});
+}
+
+// MXNet goes by way of the probability (x + 1) / 2, which costs a float64 its last digits.
+Value ErfInv(Value x) {
+  return InverseErf(x.dtype() == kFloat64 ? Where(Abs(x) < 1e-7, x, x + 1 - 1) : x);
+}
+
+constexpr Translator kUnary[] = {
+    {"negative", Bind<Negative>},
+    {"abs", Bind<Magnitude>},
+    {"sign", Bind<SignOrZero>},
+    {"_contrib_sign_ste", Bind<SignOrZero>},
+    {"floor", Bind<OnFloats<Floor>>},
+    {"ceil", Bind<OnFloats<Ceil>>},
+    {"trunc", Bind<OnFloats<Trunc>>},
+    {"fix", Bind<OnFloats<Trunc>>},
+    {"rint", Bind<RoundHalfDown>},
+    {"round", Bind<OnFloats<RoundHalfAway>>},
+    {"_contrib_round_ste", Bind<OnFloats<RoundHalfAway>>},
+
+    {"reciprocal", Bind<Inverse>},
+    {"square", Bind<Square>},
+    {"sqrt", Bind<OnFloats<Sqrt>>},
+    {"rsqrt", Bind<OnFloats<InverseSqrt>>},
+    {"cbrt", Bind<OnFloats<Cbrt>>},
+    {"rcbrt", Bind<OnFloats<InverseCbrt>>},
+    {"exp", Bind<OnFloats<Exp>>},
+    {"expm1", Bind<OnFloats<Expm1>>},
+    {"log", Bind<OnFloats<Log>>},
+    {"log1p", Bind<OnFloats<Log1p>>},
+    {"log2", Bind<OnFloats<Log2>>},
+    {"log10", Bind<OnFloats<Log10>>},
+
+    {"degrees", Bind<Degrees>},
+    {"radians", Bind<Radians>},
+    {"sin", Bind<OnFloats<Sin>>},
+    {"cos", Bind<OnFloats<Cos>>},
+    {"tan", Bind<OnFloats<Tan>>},
+    {"arcsin", Bind<OnFloats<Asin>>},
+    {"arccos", Bind<OnFloats<Acos>>},
+    {"arctan", Bind<OnFloats<Atan>>},
+    {"sinh", Bind<OnFloats<Sinh>>},
+    {"cosh", Bind<OnFloats<Cosh>>},
+    {"tanh", Bind<OnFloats<Tanh>>},
+    {"arcsinh", Bind<OnFloats<Asinh>>},
+    {"arccosh", Bind<OnFloats<Acosh>>},
+    {"arctanh", Bind<OnFloats<Atanh>>},
+
+    {"relu", Bind<Rectify>},
+    {"sigmoid", Bind<OnFloats<Sigmoid>>},
+    {"hard_sigmoid", Bind<HardSigmoid>},
+    {"softsign", Bind<OnFloats<Softsign>>},
+
+    {"erf", Bind<OnFloats<Erf>>},
+    {"erfinv", Bind<OnFloats<ErfInv>>},
+    {"gamma", Bind<OnFloats<Gamma>>},
+    {"gammaln", Bind<OnFloats<LogGamma>>},
+};
+
+}  // namespace
+
+std::span<const Translator> UnaryTranslators() { return kUnary; }
+
+}  // namespace onnxferry::mxnet
