@@ -62,3 +62,9 @@ std::string_view @function@() { return R"embedded(@text@)embedded"; }
 ]])
   target_sources(${target} PRIVATE ${output})
 endfunction()
+
+# Makes a shared library export only what a version script lists.
+function(onnxferry_limit_exports target script)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script})
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
+endfunction()

@@ -42,3 +42,10 @@ target_compile_definitions(onnxferry_onnx PUBLIC
 target_compile_options(onnxferry_onnx PRIVATE -O1 -w)
 target_link_libraries(onnxferry_onnx PUBLIC protobuf::libprotobuf-lite)
 set_target_properties(onnxferry_onnx PROPERTIES CXX_VISIBILITY_PRESET hidden)
+
+# The schemas use a small part of the inliner. The linker drops the rest, and with it the need for
+# ONNX's version converter.
+set(onnx_inliner ${onnx_root}/onnx/inliner/inliner.cc)
+target_sources(onnxferry_onnx PRIVATE ${onnx_inliner})
+set_source_files_properties(${onnx_inliner} PROPERTIES COMPILE_OPTIONS "-ffunction-sections;-fdata-sections")
+target_link_options(onnxferry_onnx INTERFACE LINKER:--gc-sections)

@@ -1,0 +1,140 @@
+// Export, Check, Inspect and CheckOp.
+
+#include <system_error>
+#include <utility>
+
+#include "api/internal/conversion.h"
+#include "api/internal/frontend.h"
+#include "api/internal/guard.h"
+#include "api/onnxferry.h"
+#include "onnx_emit/writer.h"
+#include "runtime_check/onnx/evaluator.h"
+#include "runtime_check/onnx/reader.h"
+
+namespace onnxferry {
+namespace {
+
+namespace fs = std::filesystem;
+
+void RequireWritable(const fs::path& destination, const SourceModel& model) {
+  Require(!fs::is_directory(destination), destination.string(),
+          " is a folder; name the file to write, such as ", (destination / "model.onnx").string());
+  for (const fs::path& file : model.files) {
+    std::error_code absent;
+    Require(!fs::equivalent(destination, file, absent), destination.string(),
+            " is a file of the model itself; write to another");
+  }
+}
+
+void ExportInto(Report& report, const Model& model, fs::path destination, const Options& options) {
+  const Source source = OpenSource(model, options, Weights::kRequired);
+  report.files_read = source.model.files;
+  if (destination.empty()) destination = source.stem + ".onnx";
+  RequireWritable(destination, source.model);
+
+  Conversion conversion(source, options, report);
+  if (!report.status.ok()) return;
+  PendingModel pending(conversion.Build(), destination);
+  const Bytes written = pending.Map();
+  const Bytes external = pending.external_data_path().empty() ? Bytes() : pending.MapExternalData();
+
+  if (options.check) {
+    const OnnxModel onnx = ReadOnnx(written, [&](const std::string&) -> Bytes { return external; });
+    conversion.Check(onnx, "the export, which was not saved,");
+    if (!report.status.ok()) return;
+    conversion.MeasureDeviation(onnx);
+  }
+  pending.Commit();
+  report.file = destination;
+  report.external_data = pending.external_data_path();
+  report.file_bytes = std::ssize(written.view) + std::ssize(external.view);
+}
+
+void CheckInto(Report& report, const Model& model, const fs::path& file, const Options& given) {
+  const OnnxModel onnx = ReadOnnxFile(file);
+  const Options options = WithOptionsOf(onnx, given);
+  const Source source = OpenSource(model, options, Weights::kRequired, &onnx);
+  report.files_read = source.model.files;
+  report.files_read.push_back(file);
+
+  Conversion conversion(source, options, report);
+  if (!report.status.ok()) return;
+  report.file = file;
+  report.file_bytes = fs::file_size(file);
+  report.opset = onnx.opsets.standard;
+  report.inputs = onnx.graph.inputs;
+  report.outputs = onnx.graph.outputs;
+  conversion.Check(onnx, file.string());
+}
+
+void CheckOpInto(CheckedOp& checked, const std::string& op, const Tensors& inputs,
+                 const Attributes& attributes, Options options) {
+  const SourceModel model = FrontendOfOperator(op).one_operator(op, attributes, inputs.size());
+  NamedTensors sample;
+  for (const Tensor& input : inputs) {
+    const std::string name = absl::StrCat("input", sample.size());
+    options.inputs.insert(options.inputs.begin(), {name, input.type().dims});
+    sample.push_back({name, input});
+  }
+  options.samples = {std::move(sample)};
+  options.draw_samples = false;
+  const Source source = OpenSource(model, options, Weights::kRequired);
+
+  Conversion conversion(source, options, checked.report);
+  if (!checked.report.status.ok()) return;
+  checked.onnx = Serialize(conversion.Build());
+  const OnnxModel onnx = ReadOnnx(Bytes::Own(checked.onnx));
+  conversion.Check(onnx, "the export");
+  if (!checked.report.status.ok()) return;
+  conversion.MeasureDeviation(onnx);
+  for (NamedTensor& output : Evaluate(onnx, source.samples.front())) {
+    checked.outputs.push_back(std::move(output.tensor));
+  }
+}
+
+}  // namespace
+
+std::string_view Version() { return ONNXFERRY_VERSION; }
+
+Report TryExport(const Model& model, const fs::path& destination, const Options& options) {
+  return GuardReport([&](Report& report) { ExportInto(report, model, destination, options); });
+}
+
+absl::StatusOr<Report> Export(const Model& model, const fs::path& destination,
+                              const Options& options) {
+  return ValueIfOk(TryExport(model, destination, options));
+}
+
+Report TryCheck(const Model& model, const fs::path& file, const Options& options) {
+  return GuardReport([&](Report& report) { CheckInto(report, model, file, options); });
+}
+
+absl::StatusOr<Report> Check(const Model& model, const fs::path& file, const Options& options) {
+  return ValueIfOk(TryCheck(model, file, options));
+}
+
+absl::StatusOr<Report> Inspect(const Model& model, const Options& options) {
+  return GuardValue<Report>([&] {
+    const Source source = OpenSource(model, options, Weights::kOptional);
+    Report report{.files_read = source.model.files};
+    const Conversion conversion(source, options, report);
+    return report;
+  });
+}
+
+CheckedOp TryCheckOp(const std::string& op, const Tensors& inputs, const Attributes& attributes,
+                     const Options& options) {
+  CheckedOp checked;
+  const absl::Status thrown = Guard([&] { CheckOpInto(checked, op, inputs, attributes, options); });
+  checked.report.status.Update(thrown);
+  return checked;
+}
+
+absl::StatusOr<CheckedOp> CheckOp(const std::string& op, const Tensors& inputs,
+                                  const Attributes& attributes, const Options& options) {
+  CheckedOp checked = TryCheckOp(op, inputs, attributes, options);
+  if (!checked.report.status.ok()) return checked.report.status;
+  return checked;
+}
+
+}  // namespace onnxferry

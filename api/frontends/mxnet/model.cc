@@ -1,0 +1,68 @@
+#include <span>
+#include <string_view>
+
+#include "api/internal/frontend.h"
+#include "frontend/mxnet/catalogue.h"
+#include "frontend/mxnet/load.h"
+
+namespace onnxferry::mxnet {
+namespace {
+
+SourceModel LoadRequested(const LoadRequest& request) {
+  return Load(request.model,
+              {.params = request.params, .weights_optional = request.weights_optional});
+}
+
+std::string Stem(const SourceModel& model) {
+  std::string stem = std::filesystem::path(model.name).filename();
+  for (std::string_view suffix : {".json", "symbol", "-", "_", "."}) {
+    if (stem.ends_with(suffix)) stem.resize(stem.size() - suffix.size());
+  }
+  return stem.empty() ? "model" : stem;
+}
+
+Strings OperatorNames() {
+  Strings names;
+  for (const CatalogueRow& row : Catalogue()) {
+    names.push_back(row.name);
+    names.insert(names.end(), row.aliases.begin(), row.aliases.end());
+  }
+  return names;
+}
+
+SourceModel OneOperator(const std::string& op, const Attributes& attributes, int input_count) {
+  return OneOperatorModel(op, attributes, input_count);
+}
+
+std::string WhyUnsupported(const CatalogueRow& row) {
+  if (row.scope == "training") return "only for training";
+  return row.scope == "inference" ? "no translator" : "no counterpart in standard ONNX";
+}
+
+std::vector<CoverageRow> CatalogueRows() {
+  std::vector<CoverageRow> rows;
+  for (const CatalogueRow& row : Catalogue()) {
+    rows.push_back({.op = row.name,
+                    .family = row.family,
+                    .for_inference = row.scope == "inference",
+                    .random = row.family == "random",
+                    .in_own_exporter = row.in_mxnet_exporter,
+                    .notes = WhyUnsupported(row)});
+  }
+  return rows;
+}
+
+constexpr Frontend kFrontend[] = {{
+    .load = LoadRequested,
+    .prepare = PrepareForInference,
+    .stem = Stem,
+    .operator_names = OperatorNames,
+    .one_operator = OneOperator,
+    .catalogue = CatalogueRows,
+}};
+
+}  // namespace
+
+std::span<const Frontend> ModelFrontend() { return kFrontend; }
+
+}  // namespace onnxferry::mxnet

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "api/internal/source.h"
+
+namespace onnxferry {
+
+// The steps that Export, Check, Inspect and CheckOp share. Each adds what it finds to the report,
+// and a step that fails sets the report's status.
+class Conversion {
+ public:
+  // Translates the source.
+  Conversion(const Source& source, const Options& options, Report& report);
+
+  OnnxModel Build();
+
+  // `what` names the ONNX model in a failure.
+  void Check(const OnnxModel& onnx, const std::string& what);
+
+  // Compares a checked model with the source as it was before Options::dtype.
+  void MeasureDeviation(const OnnxModel& onnx);
+
+ private:
+  void Describe();
+  void MakePlans();
+
+  const Source& source_;
+  const Options& options_;
+  Report& report_;
+  TranslateOptions translate_options_;
+  Translated translated_;
+  std::vector<std::vector<InputPlan>> plans_;
+};
+
+}  // namespace onnxferry

@@ -1,0 +1,67 @@
+#include "api/internal/deviation.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "api/internal/inputs.h"
+#include "runtime_check/check/samples.h"
+#include "runtime_check/onnx/evaluator.h"
+
+namespace onnxferry {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+double Distance(double a, double b) {
+  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
+  return std::isnan(a - b) ? kInfinity : std::abs(a - b);
+}
+
+void Widen(Deviation& deviation, const Tensor& expected, const Tensor& actual) {
+  if (expected.shape() != actual.shape()) {
+    deviation.largest_difference = kInfinity;
+    return;
+  }
+  if (expected.dtype() == kString) return;
+  const std::vector<double> wanted = expected.ToVector<double>();
+  const std::vector<double> found = actual.ToVector<double>();
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    deviation.largest_difference =
+        std::max(deviation.largest_difference, Distance(wanted[i], found[i]));
+    if (std::isfinite(wanted[i])) {
+      deviation.largest_value = std::max(deviation.largest_value, std::abs(wanted[i]));
+    }
+  }
+}
+
+NamedTensors DrawSample(const std::vector<InputPlan>& plan) {
+  NamedTensors sample;
+  for (const InputPlan& input : plan) {
+    sample.push_back({input.name, check::Draw(input, /*round=*/0, /*seed=*/sample.size())});
+  }
+  return sample;
+}
+
+}  // namespace
+
+std::vector<Deviation> Deviations(const Source& source,
+                                  const std::vector<std::vector<InputPlan>>& plans,
+                                  const OnnxModel& onnx) {
+  std::vector<NamedTensors> samples = source.samples;
+  if (samples.empty()) std::ranges::transform(plans, std::back_inserter(samples), DrawSample);
+
+  const SourceGraph& graph = *source.unconverted;
+  std::vector<Deviation> deviations;
+  for (const SourceOutput& output : graph.outputs) deviations.push_back({.output = output.name});
+  for (const NamedTensors& sample : samples) {
+    const NamedTensors expected = RunSource(graph, source.references, FitSample(graph, sample));
+    const NamedTensors actual = Evaluate(onnx, sample);
+    for (size_t i = 0; i < deviations.size(); ++i) {
+      Widen(deviations[i], expected[i].tensor, actual[i].tensor);
+    }
+  }
+  return deviations;
+}
+
+}  // namespace onnxferry

@@ -1,0 +1,72 @@
+#include "api/internal/failures.h"
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include "absl/strings/str_format.h"
+
+namespace onnxferry {
+namespace {
+
+constexpr size_t kNodesShownPerReason = 3;
+
+// In the order in which each reason first appears.
+std::vector<std::vector<const Blocker*>> GroupByReason(const std::vector<Blocker>& blockers) {
+  std::vector<std::vector<const Blocker*>> groups;
+  std::map<std::string, size_t> group_of;
+  for (const Blocker& blocker : blockers) {
+    const auto [entry, added] = group_of.try_emplace(blocker.reason, groups.size());
+    if (added) groups.emplace_back();
+    groups[entry->second].push_back(&blocker);
+  }
+  return groups;
+}
+
+std::string Mismatch(const Comparison& comparison) {
+  if (!comparison.detail.empty()) return comparison.detail;
+  return absl::StrFormat("the error is %.3g, where %.3g is allowed", comparison.error,
+                         comparison.tolerance);
+}
+
+}  // namespace
+
+absl::Status BlockedStatus(const Report& report) {
+  if (report.blockers.empty()) return absl::OkStatus();
+  std::string message =
+      absl::StrCat(report.model, ": cannot export ", report.blockers.size(), " of ",
+                   report.layers.size(), report.layers.size() == 1 ? " node" : " nodes");
+  for (const std::vector<const Blocker*>& group : GroupByReason(report.blockers)) {
+    const size_t shown = std::min(group.size(), kNodesShownPerReason);
+    for (size_t i = 0; i < shown; ++i) absl::StrAppend(&message, "\n  ", group[i]->context);
+    if (shown < group.size()) absl::StrAppend(&message, "\n  and ", group.size() - shown, " more");
+    absl::StrAppend(&message, "\n    ", group.front()->reason);
+  }
+  const bool unsupported =
+      std::ranges::count(report.blockers, Error::Kind::kUnsupported, &Blocker::kind) > 0;
+  return {unsupported ? kUnsupported : kBadInput, message};
+}
+
+absl::Status CheckStatus(const Report& report, const std::string& what) {
+  const CheckResult& check = *report.check;
+  if (check.passed) return absl::OkStatus();
+  std::string message =
+      absl::StrCat(report.model, ": the check failed: ", what, " computes something else");
+  const std::optional<Comparison>& fault = check.first_fault;
+  const bool at_node = fault && !fault->op.empty();
+  if (at_node) {
+    absl::StrAppend(&message, "\n  first at node \"", fault->name, "\" (", fault->op, ")\n    ",
+                    Mismatch(*fault));
+  }
+  bool explained = at_node;
+  for (const Comparison& output : check.outputs) {
+    if (output.passed) continue;
+    absl::StrAppend(&message, "\n  output \"", output.name, "\"\n    ", Mismatch(output));
+    explained = true;
+  }
+  if (fault && !explained)
+    absl::StrAppend(&message, "\n  ", fault->name, "\n    ", Mismatch(*fault));
+  return {kCheckFailed, message};
+}
+
+}  // namespace onnxferry

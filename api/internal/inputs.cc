@@ -1,0 +1,127 @@
+#include "api/internal/inputs.h"
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/str_join.h"
+#include "frontend/nearest_names.h"
+
+namespace onnxferry {
+namespace {
+
+using Kind = SourceNode::Kind;
+
+std::string Listed(const Strings& names) {
+  if (names.empty()) return "the model has no inputs";
+  return absl::StrCat("the model takes \"", absl::StrJoin(names, "\", \""), "\"");
+}
+
+[[noreturn]] void RejectName(const std::string& name, const Strings& names) {
+  const std::string nearest = DidYouMean(name, names);
+  Reject("there is no input \"", name, "\"", nearest.empty() ? "; " + Listed(names) : nearest);
+}
+
+const std::string& OnlyInput(const Strings& names, const std::string& what) {
+  Require(names.size() == 1, what, " needs the name of its input: ", Listed(names));
+  return names.front();
+}
+
+// Whether `shape` has the sizes of `dims`, and gives each symbol the size that it had before.
+bool Fits(const Shape& shape, const Dims& dims, std::map<std::string, int64_t>& symbols) {
+  return std::ranges::equal(shape, dims, [&](int64_t size, const Dim& dim) {
+    if (dim.known()) return size == dim.size;
+    return dim.symbol.empty() || symbols.try_emplace(dim.symbol, size).first->second == size;
+  });
+}
+
+}  // namespace
+
+Strings InputNames(const SourceGraph& graph) {
+  Strings names;
+  for (int id : graph.LiveInputs()) names.push_back(graph.nodes[id].name);
+  return names;
+}
+
+void PromoteToInput(SourceGraph& graph, const std::string& name) {
+  for (SourceNode& node : graph.nodes) {
+    if (node.kind != Kind::kParameter || node.name != name) continue;
+    Require(!node.weight || !node.weight->has_data(), "\"", name,
+            "\" has weights, so it is no input; ", Listed(InputNames(graph)));
+    node.kind = Kind::kInput;
+    node.weight.reset();
+  }
+}
+
+std::string ApplyInputSpec(SourceGraph& graph, const InputSpec& spec) {
+  const Strings names = InputNames(graph);
+  std::string name = spec.name.empty() ? OnlyInput(names, "a shape") : spec.name;
+  if (spec.dims) {
+    Shape smallest;
+    for (const Dim& dim : *spec.dims) smallest.push_back(dim.known() ? dim.size : 1);
+    NumElements(smallest);  // Rejects a shape past the limits.
+  }
+  bool found = false;
+  for (SourceNode& node : graph.nodes) {
+    if (node.kind != Kind::kInput || node.name != name) continue;
+    if (spec.dims) node.dims = spec.dims;
+    if (spec.dtype) node.dtype = spec.dtype;
+    found = true;
+  }
+  if (!found) RejectName(name, names);
+  return name;
+}
+
+NamedTensors MatchArrays(const NamedTensors& arrays, const Strings& names, const Strings& unused) {
+  std::map<std::string, Tensor> by_name;
+  for (const auto& [name, tensor] : arrays) {
+    // "arr_0" is what numpy.savez calls an array that was given no name.
+    const bool known = std::ranges::count(names, name) || std::ranges::count(unused, name);
+    const bool unnamed = !known && arrays.size() == 1 && (name.empty() || name == "arr_0");
+    if (!known && !unnamed) RejectName(name, names);
+    by_name[unnamed ? OnlyInput(names, "an array") : name] = tensor;
+  }
+  NamedTensors matched;
+  for (const std::string& name : names) {
+    Require(by_name[name].defined(), "there is no array for input \"", name, "\"; ", Listed(names));
+    matched.push_back({name, by_name[name]});
+  }
+  return matched;
+}
+
+NamedTensors MatchArrays(const NamedTensors& arrays, const SourceGraph& graph) {
+  Strings all;
+  for (const SourceNode& node : graph.nodes) {
+    if (node.kind == Kind::kInput) all.push_back(node.name);
+  }
+  return MatchArrays(arrays, InputNames(graph), all);
+}
+
+void AdoptSample(SourceGraph& graph, const NamedTensors& sample, const Strings& typed) {
+  auto array = sample.begin();
+  for (int id : graph.LiveInputs()) {
+    SourceNode& input = graph.nodes[id];
+    const TensorType type = (array++)->tensor.type();
+    if (!std::ranges::count(typed, input.name)) input.dtype = type.dtype;
+    if (!input.dims) input.dims = Dims(type.dims.size());
+    input.suggested_dims = type.dims;
+  }
+}
+
+NamedTensors FitSample(const SourceGraph& graph, NamedTensors sample) {
+  std::map<std::string, int64_t> symbols;
+  auto array = sample.begin();
+  for (int id : graph.LiveInputs()) {
+    const SourceNode& input = graph.nodes[id];
+    Tensor& tensor = (array++)->tensor;
+    const DType dtype = input.dtype.value_or(kFloat32);
+    const bool convertible = (tensor.dtype() == kString) == (dtype == kString);
+    if (!convertible || (input.dims && !Fits(tensor.shape(), *input.dims, symbols))) {
+      Reject("the array for input \"", input.name, "\" is ", ToString(tensor.type()),
+             ", but the input is ", ToString(dtype), input.dims ? ToString(*input.dims) : "");
+    }
+    tensor = tensor.As(dtype);
+  }
+  return sample;
+}
+
+}  // namespace onnxferry

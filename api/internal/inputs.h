@@ -1,0 +1,33 @@
+#pragma once
+
+// What the caller says of a model's inputs: their shapes and types, and arrays to feed them.
+
+#include <string>
+
+#include "api/options.h"
+
+namespace onnxferry {
+
+// The names of the inputs that the outputs need, in order.
+Strings InputNames(const SourceGraph& graph);
+
+// Makes a parameter of that name an input. Rejects one that has weights.
+void PromoteToInput(SourceGraph& graph, const std::string& name);
+
+// Sets an input's dims and dtype. Returns the input's name, which `spec` may leave out.
+std::string ApplyInputSpec(SourceGraph& graph, const InputSpec& spec);
+
+// One array for each of `names`, in their order. Arrays under one of the `unused` names are
+// dropped; any other is rejected.
+NamedTensors MatchArrays(const NamedTensors& arrays, const Strings& names,
+                         const Strings& unused = {});
+NamedTensors MatchArrays(const NamedTensors& arrays, const SourceGraph& graph);
+
+// The sample, matched to the graph, gives each input its rank and suggests its sizes. It gives the
+// type too, but for the inputs named in `typed`.
+void AdoptSample(SourceGraph& graph, const NamedTensors& sample, const Strings& typed);
+
+// Converts a matched sample to the types of the inputs. Rejects a shape that they do not take.
+NamedTensors FitSample(const SourceGraph& graph, NamedTensors sample);
+
+}  // namespace onnxferry

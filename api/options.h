@@ -1,0 +1,63 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/onnx_model.h"
+#include "frontend/source_model.h"
+#include "runtime_check/reference.h"
+#include "translators/translator.h"
+
+namespace onnxferry {
+
+// A saved model (its graph file, its weights, their common prefix, a folder or an archive), or one
+// that the caller has built.
+using Model = std::variant<std::filesystem::path, SourceModel>;
+
+struct InputSpec {
+  std::string name;
+  std::optional<Dims> dims;  // {"N", 3, 224, 224}
+  std::optional<DType> dtype;
+};
+
+// Reads "data=N,3,H,W", "data=1x3x224x224:uint8", "data=(1, 3, 224, 224)" or "data=:int64". The
+// name may be left out for a model of one input. Throws Error.
+InputSpec ParseInputSpec(std::string_view text);
+
+// An operator that the caller supplies. It takes the place of a built-in one of the same name.
+struct CustomOperator {
+  std::string op;
+  Translators::Function translate;
+  std::function<Tensors(const ReferenceCall&)> reference;
+  Agreement agreement = Agreement::kSummed;
+};
+
+struct Options {
+  // Which model.
+  std::optional<std::filesystem::path> params;  // The weights, if not those beside the graph.
+  std::vector<InputSpec> inputs;
+  Strings outputs;             // Layers to take instead of the model's own outputs.
+  Strings ignored_attributes;  // Attributes that the caller knows to have no effect on results.
+  std::optional<DType> dtype;  // Converts every float tensor to this type.
+  std::vector<CustomOperator> operators;
+
+  // Which file.
+  std::optional<int> opset;  // By default 17, or the oldest after it that the model needs.
+  bool use_ml_domain = true;
+
+  // Which check.
+  bool check = true;
+  // The caller's own inputs. The first also gives the type and rank of each input that `inputs`
+  // leaves open. An array needs no name for a model of one input.
+  std::vector<NamedTensors> samples;
+  bool draw_samples = true;  // Whether to check on random inputs too.
+  // Called now and then with the share of the check that is done. Returning false cancels.
+  std::function<bool(double)> progress;
+};
+
+}  // namespace onnxferry

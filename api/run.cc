@@ -1,0 +1,55 @@
+#include <fstream>
+
+#include "api/internal/guard.h"
+#include "api/internal/inputs.h"
+#include "api/internal/source.h"
+#include "api/onnxferry.h"
+#include "runtime_check/onnx/evaluator.h"
+#include "runtime_check/onnx/reader.h"
+
+namespace onnxferry {
+namespace {
+
+bool IsOnnxFile(const std::filesystem::path& path) {
+  constexpr int kIrVersionTag = 0x08;  // Every writer puts this field first.
+  return path.extension() == ".onnx" ||
+         (std::filesystem::is_regular_file(path) && std::ifstream(path).get() == kIrVersionTag);
+}
+
+NamedTensors RunOnnx(const std::filesystem::path& path, const NamedTensors& inputs,
+                     const Options& options) {
+  const OnnxModel onnx = ReadOnnxFile(path);
+  try {
+    Require(!options.params && options.outputs.empty() && options.inputs.empty() &&
+                options.ignored_attributes.empty() && !options.dtype,
+            "an ONNX file runs as it is; the other options are for a source model");
+    Strings names;
+    for (const OnnxValueInfo& input : onnx.graph.inputs) names.push_back(input.name);
+    return Evaluate(onnx, MatchArrays(inputs, names));
+  } catch (const Error& error) {
+    throw error.Within(path.string());
+  }
+}
+
+NamedTensors RunModel(const Model& model, const NamedTensors& inputs, Options options) {
+  options.samples = {inputs};
+  const Source source = OpenSource(model, options, Weights::kRequired);
+  NamedTensors outputs;
+  WithinModel(source.model, [&] {
+    outputs = RunSource(source.model.graph, source.references, source.samples.front());
+  });
+  return outputs;
+}
+
+}  // namespace
+
+absl::StatusOr<NamedTensors> Run(const Model& model, const NamedTensors& inputs,
+                                 const Options& options) {
+  return GuardValue<NamedTensors>([&] {
+    const auto* path = std::get_if<std::filesystem::path>(&model);
+    return path && IsOnnxFile(*path) ? RunOnnx(*path, inputs, options)
+                                     : RunModel(model, inputs, options);
+  });
+}
+
+}  // namespace onnxferry

@@ -1,0 +1,156 @@
+#include "cli/main.h"
+
+#include <filesystem>
+#include <iostream>
+#include <system_error>
+
+#include "absl/strings/ascii.h"
+#include "api/internal/guard.h"
+#include "api/onnxferry.h"
+#include "cli/arguments.h"
+#include "core/pending_file.h"
+#include "frontend/files/arrays.h"
+
+namespace onnxferry::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Names come from the model, so none of their characters may steer the terminal.
+void Print(std::ostream& stream, std::string text) {
+  for (char& c : text) {
+    if (c != '\n' && absl::ascii_iscntrl(c)) c = '?';
+  }
+  stream << text << std::flush;
+}
+
+ExitStatus Conclude(const absl::Status& status) {
+  if (status.ok()) return kExitDone;
+  Print(std::cerr, absl::StrCat(status.message(), "\n"));
+  if (status.code() == kCheckFailed) return kExitCheckFailed;
+  return status.code() == kUnsupported ? kExitUnsupported : kExitBadInput;
+}
+
+Options OptionsOf(const Arguments& arguments) {
+  Options options{.outputs = arguments.outputs,
+                  .ignored_attributes = arguments.ignored_attributes,
+                  .opset = arguments.opset,
+                  .check = !arguments.no_check};
+  if (!arguments.params.empty()) options.params = arguments.params;
+  if (!arguments.dtype.empty()) options.dtype = DTypeNamed(arguments.dtype);
+  for (const std::string& input : arguments.inputs) options.inputs.push_back(ParseInputSpec(input));
+  for (const std::string& file : arguments.samples) options.samples.push_back(ReadArrays(file));
+  return options;
+}
+
+Format FormatNamed(const std::string& name) {
+  return name == "json" ? Format::kJson : name == "md" ? Format::kMarkdown : Format::kText;
+}
+
+void RequireNotAmong(const fs::path& written, const std::vector<fs::path>& others) {
+  for (const fs::path& other : others) {
+    std::error_code absent;
+    Require(!fs::equivalent(written, other, absent), written.string(),
+            " is a file that this command uses; write to another");
+  }
+}
+
+// The files that the command line names to be read.
+std::vector<fs::path> NamedFiles(const Arguments& arguments) {
+  std::vector<fs::path> files = {arguments.model, arguments.params, arguments.onnx_file};
+  files.insert(files.end(), arguments.samples.begin(), arguments.samples.end());
+  return files;
+}
+
+// The file of --report. It is opened first, so that a bad path shows before the work is done.
+class ReportFile {
+ public:
+  explicit ReportFile(const Arguments& arguments) : path_(arguments.report) {
+    if (path_.empty()) return;
+    Require(path_.extension() == ".md" || path_.extension() == ".json", "--report ", path_.string(),
+            ": the name must end in .md or .json");
+    RequireNotAmong(path_, NamedFiles(arguments));
+    file_.emplace(path_);
+  }
+
+  void Write(const Report& report) {
+    if (!file_) return;
+    RequireNotAmong(path_, report.files_read);
+    RequireNotAmong(path_, {report.file});
+    file_->Append(Render(report, FormatNamed(path_.extension().string().substr(1))));
+    file_->Commit();
+  }
+
+ private:
+  fs::path path_;
+  std::optional<PendingFile> file_;
+};
+
+ExitStatus ExportOrCheck(const Arguments& arguments) {
+  ReportFile report_file(arguments);
+  const Options options = OptionsOf(arguments);
+  RequireNotAmong(arguments.out, {arguments.samples.begin(), arguments.samples.end()});
+  const Report report = arguments.command == Command::kExport
+                            ? TryExport(arguments.model, arguments.out, options)
+                            : TryCheck(arguments.model, arguments.onnx_file, options);
+  if (report.status.ok() && !arguments.quiet) Print(std::cout, Render(report, Format::kText));
+  const ExitStatus status = Conclude(report.status);
+  report_file.Write(report);
+  return status;
+}
+
+ExitStatus InspectModel(const Arguments& arguments) {
+  const absl::StatusOr<Report> report = Inspect(arguments.model, OptionsOf(arguments));
+  if (!report.ok()) return Conclude(report.status());
+  const Format format = FormatNamed(arguments.format);
+  if (format == Format::kText) Print(std::cout, RenderLayers(*report) + "\n");
+  Print(std::cout, Render(*report, format));
+  return kExitDone;
+}
+
+ExitStatus RunModel(const Arguments& arguments) {
+  const fs::path out = arguments.out;
+  Require(out.extension() == ".npz", "-o ", arguments.out, ": the name must end in .npz");
+  RequireNotAmong(out, NamedFiles(arguments));
+  const Options options = OptionsOf(arguments);
+  const absl::StatusOr<NamedTensors> outputs =
+      Run(arguments.model, options.samples.front(), options);
+  if (!outputs.ok()) return Conclude(outputs.status());
+  WriteFile(out, SerializeNpz(*outputs));
+  for (const auto& [name, tensor] : *outputs) {
+    Print(std::cout, absl::StrCat(name, ": ", ToString(tensor.type()), "\n"));
+  }
+  return kExitDone;
+}
+
+ExitStatus PrintCoverage(const Arguments& arguments) {
+  const absl::StatusOr<CoverageReport> coverage = Coverage();
+  if (coverage.ok()) Print(std::cout, Render(*coverage, FormatNamed(arguments.format)));
+  return Conclude(coverage.status());
+}
+
+ExitStatus Dispatch(const std::vector<std::string>& args) {
+  const std::variant<Arguments, ExitStatus> parsed = ParseArguments(args);
+  const auto* arguments = std::get_if<Arguments>(&parsed);
+  if (!arguments) return std::get<ExitStatus>(parsed);
+  switch (arguments->command) {
+    case Command::kInspect:
+      return InspectModel(*arguments);
+    case Command::kRun:
+      return RunModel(*arguments);
+    case Command::kCoverage:
+      return PrintCoverage(*arguments);
+    default:
+      return ExportOrCheck(*arguments);
+  }
+}
+
+}  // namespace
+
+int Main(const std::vector<std::string>& args) {
+  ExitStatus status = kExitDone;
+  const absl::Status thrown = Guard([&] { status = Dispatch(args); });
+  return thrown.ok() ? status : Conclude(thrown);
+}
+
+}  // namespace onnxferry::cli

@@ -1,0 +1,178 @@
+// onnxferry._native: the entry points on plain Python values. The package gives them their types.
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include "api/onnxferry.h"
+#include "cli/main.h"
+#include "python/native/arrays.h"
+
+namespace onnxferry::python {
+namespace {
+
+namespace py = pybind11;
+using std::filesystem::path;
+
+// Names in a model need not be UTF-8.
+py::str Decoded(const std::string& text) {
+  return py::bytes(text).attr("decode")("utf-8", "replace");
+}
+
+void SetError(absl::StatusCode code, const std::string& message, const py::object& report) {
+  const char* name = code == kBadInput      ? "BadInputError"
+                     : code == kUnsupported ? "UnsupportedError"
+                     : code == kCheckFailed ? "CheckFailedError"
+                                            : "Error";
+  const py::object type = py::module_::import("onnxferry._errors").attr(name);
+  py::set_error(type, type(Decoded(message), report));
+}
+
+void RaiseIfFailed(const absl::Status& status, const py::object& report = py::none()) {
+  if (status.ok()) return;
+  SetError(status.code(), std::string(status.message()), report);
+  throw py::error_already_set();
+}
+
+template <typename T>
+T ValueOrRaise(absl::StatusOr<T> result) {
+  RaiseIfFailed(result.status());
+  return std::move(*result);
+}
+
+// Builds the class of that name in the package from all three renderings.
+template <typename T>
+py::object Rendered(const char* module, const char* type, const T& subject) {
+  return py::module_::import(module).attr(type).attr("_parse")(
+      Decoded(Render(subject, Format::kJson)), Decoded(Render(subject, Format::kText)),
+      Decoded(Render(subject, Format::kMarkdown)));
+}
+
+py::object ToPython(const Report& report) {
+  return Rendered("onnxferry._report", "Report", report);
+}
+
+py::object ReportOrRaise(const Report& report) {
+  py::object converted = ToPython(report);
+  RaiseIfFailed(report.status, converted);
+  return converted;
+}
+
+// Runs `work(options)` without the GIL. A signal's exception, such as that of Ctrl-C, cancels it.
+template <typename Work>
+auto Interruptibly(Options options, const Work& work) {
+  std::optional<py::error_already_set> raised;
+  options.progress = [&](double) {
+    const py::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) raised.emplace();
+    return !raised;
+  };
+  auto result = [&] {
+    const py::gil_scoped_release released;
+    return work(options);
+  }();
+  if (raised) throw py::error_already_set(*raised);
+  return result;
+}
+
+DType ToDType(const std::string& name) {
+  const std::optional<DType> dtype = DTypeNamed(name);
+  if (!dtype) Reject("\"", name, "\" is not a type; use one such as float32");
+  return *dtype;
+}
+
+NamedTensors ToTensors(const py::dict& arrays) {
+  NamedTensors tensors;
+  for (const auto& [name, array] : arrays) tensors.push_back({py::str(name), ToTensor(array)});
+  return tensors;
+}
+
+Options MakeOptions(std::optional<path> params, const Strings& inputs, Strings outputs,
+                    Strings ignored_attributes, const std::optional<std::string>& dtype,
+                    std::optional<int> opset, bool check, const std::optional<py::dict>& sample) {
+  Options options{.params = std::move(params),
+                  .outputs = std::move(outputs),
+                  .ignored_attributes = std::move(ignored_attributes),
+                  .opset = opset,
+                  .check = check};
+  for (const std::string& input : inputs) options.inputs.push_back(ParseInputSpec(input));
+  if (dtype) options.dtype = ToDType(*dtype);
+  if (sample) options.samples = {ToTensors(*sample)};
+  return options;
+}
+
+py::object ExportModel(const Model& model, const std::optional<path>& out, const Options& options) {
+  return ReportOrRaise(Interruptibly(
+      options, [&](const Options& with) { return TryExport(model, out.value_or(path()), with); }));
+}
+
+py::object CheckFile(const Model& model, const path& file, const Options& options) {
+  return ReportOrRaise(
+      Interruptibly(options, [&](const Options& with) { return TryCheck(model, file, with); }));
+}
+
+py::object InspectModel(const Model& model, const Options& options) {
+  return ToPython(ValueOrRaise(
+      Interruptibly(options, [&](const Options& with) { return Inspect(model, with); })));
+}
+
+py::dict RunModel(const Model& model, const py::dict& arrays, const Options& options) {
+  const NamedTensors inputs = ToTensors(arrays);
+  const NamedTensors outputs = ValueOrRaise(
+      Interruptibly(options, [&](const Options& with) { return Run(model, inputs, with); }));
+  py::dict result;
+  for (const NamedTensor& output : outputs) result[Decoded(output.name)] = ToArray(output.tensor);
+  return result;
+}
+
+py::tuple CheckOperator(const std::string& op, const py::list& arrays, const py::dict& attrs,
+                        const Options& options) {
+  Tensors inputs;
+  for (py::handle array : arrays) inputs.push_back(ToTensor(array));
+  Attributes attributes;
+  for (const auto& [name, value] : attrs) {
+    attributes[py::str(name)] = py::isinstance<py::str>(value)
+                                    ? Attribute(value.cast<std::string>())
+                                    : Attribute(ToTensor(value));
+  }
+  const CheckedOp checked = Interruptibly(
+      options, [&](const Options& with) { return TryCheckOp(op, inputs, attributes, with); });
+  const py::object report = ReportOrRaise(checked.report);
+  py::list outputs;
+  for (const Tensor& output : checked.outputs) outputs.append(ToArray(output));
+  return py::make_tuple(report, py::bytes(checked.onnx), outputs);
+}
+
+void TranslateError(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
+  try {
+    if (thrown) std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    SetError(error.kind() == Error::Kind::kBadInput ? kBadInput : kUnsupported, error.what(),
+             py::none());
+  }
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_native, module) {
+  py::register_local_exception_translator(TranslateError);
+  py::class_<SourceModel>(module, "SourceModel").def_readonly("name", &SourceModel::name);
+  py::class_<Options>(module, "Options")
+      .def(py::init(&MakeOptions), py::kw_only(), py::arg("params"), py::arg("inputs"),
+           py::arg("outputs"), py::arg("ignored_attributes"), py::arg("dtype"), py::arg("opset"),
+           py::arg("check"), py::arg("sample"));
+
+  module.attr("__version__") = Version();
+  module.def("export", ExportModel);
+  module.def("check", CheckFile);
+  module.def("inspect", InspectModel);
+  module.def("run", RunModel);
+  module.def("check_op", CheckOperator);
+  module.def("coverage",
+             [] { return Rendered("onnxferry._coverage", "Coverage", ValueOrRaise(Coverage())); });
+  module.def(
+      "main", [](const Strings& args) { return cli::Main(args); },
+      py::call_guard<py::gil_scoped_release>());
+}
+
+}  // namespace onnxferry::python

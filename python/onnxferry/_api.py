@@ -1,0 +1,177 @@
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from onnxferry import _native
+from onnxferry._coverage import Coverage
+from onnxferry._options import Arrays, InputLike, StrPath, named_arrays, native_options
+from onnxferry._report import Report
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+
+@dataclass(frozen=True)
+class Result:
+    """An ONNX file that was written or checked."""
+
+    path: Path
+    report: Report
+
+    @classmethod
+    def _of(cls, report: Report) -> Result:
+        assert report.file is not None
+        return cls(report.file, report)
+
+
+@dataclass(frozen=True)
+class CheckedOp:
+    """One operator as an ONNX model, whose inputs are input0, input1 and so on."""
+
+    report: Report
+    onnx: bytes = field(repr=False)
+    outputs: list[NDArray[Any]]
+
+
+def export(
+    model: StrPath,
+    out: StrPath | None = None,
+    *,
+    params: StrPath | None = None,
+    inputs: Mapping[str, InputLike] | None = None,
+    outputs: str | Sequence[str] | None = None,
+    ignore_attributes: str | Sequence[str] | None = None,
+    opset: int | None = None,
+    dtype: DTypeLike | None = None,
+    sample: Arrays | None = None,
+    check: bool = True,
+) -> Result:
+    """Writes an ONNX file and checks it against the model. On any failure, nothing is written.
+
+    Args:
+        model: A symbol file, a params file, their common prefix, a folder or an archive.
+        out: The file to write. By default the model's name with ".onnx", in the current folder.
+        params: The weights, if not those beside the symbol file.
+        inputs: By name, a shape such as `("N", 3, 224, 224)`, a shape and a type such as
+            `(("N", 16), "int32")`, or the command line's spelling. Other sizes stay symbolic.
+        outputs: Layers to export instead of the model's own outputs.
+        ignore_attributes: Attributes that you know to have no effect on results.
+        opset: 13 to 28. By default 17, or the oldest after it that the model needs.
+        dtype: Converts every float tensor to this type.
+        sample: Real inputs by name, or one bare array, to check on besides random ones. They
+            also give the type and rank of each input.
+        check: Whether to compare the written file with the model.
+
+    Raises:
+        BadInputError: A file or an argument is missing or invalid.
+        UnsupportedError: Part of the model has no exact form. The message lists every such part.
+        CheckFailedError: The file would compute something else.
+    """
+    options = native_options(
+        params=params,
+        inputs=inputs,
+        outputs=outputs,
+        ignore_attributes=ignore_attributes,
+        opset=opset,
+        dtype=dtype,
+        sample=sample,
+        check=check,
+    )
+    return Result._of(_native.export(model, out, options))
+
+
+def check(
+    model: StrPath,
+    file: StrPath,
+    *,
+    params: StrPath | None = None,
+    inputs: Mapping[str, InputLike] | None = None,
+    outputs: str | Sequence[str] | None = None,
+    sample: Arrays | None = None,
+) -> Result:
+    """Checks an ONNX file, from any exporter, against the model. Arguments are as for `export`.
+
+    The file gives the input shapes, and one of ours also the options that it was exported with.
+
+    Raises:
+        CheckFailedError: The file computes something else.
+    """
+    options = native_options(
+        params=params, inputs=inputs, outputs=outputs, sample=sample
+    )
+    return Result._of(_native.check(model, file, options))
+
+
+def inspect(
+    model: StrPath,
+    *,
+    params: StrPath | None = None,
+    inputs: Mapping[str, InputLike] | None = None,
+    outputs: str | Sequence[str] | None = None,
+    ignore_attributes: str | Sequence[str] | None = None,
+    opset: int | None = None,
+    dtype: DTypeLike | None = None,
+) -> Report:
+    """Describes a model, with or without its weights. Arguments are as for `export`.
+
+    What would block an export is listed in the report's `blockers`, and not raised.
+    """
+    options = native_options(
+        params=params,
+        inputs=inputs,
+        outputs=outputs,
+        ignore_attributes=ignore_attributes,
+        opset=opset,
+        dtype=dtype,
+    )
+    return _native.inspect(model, options)
+
+
+def run(
+    model: StrPath,
+    arrays: Arrays,
+    params: StrPath | None = None,
+    *,
+    outputs: str | Sequence[str] | None = None,
+    ignore_attributes: str | Sequence[str] | None = None,
+    dtype: DTypeLike | None = None,
+) -> dict[str, NDArray[Any]]:
+    """Computes the outputs of a model or of an ONNX file, in their order.
+
+    `arrays` has the inputs by name, or is one bare array. The rest is as for `export`.
+    """
+    options = native_options(
+        params=params, outputs=outputs, ignore_attributes=ignore_attributes, dtype=dtype
+    )
+    return _native.run(model, named_arrays(arrays), options)
+
+
+def check_op(
+    op: str, /, *arrays: ArrayLike, opset: int | None = None, **attrs: Any
+) -> CheckedOp:
+    """Exports one operator and checks it on your arrays: `check_op("sum", x, axis=(1,))`."""
+    attributes = {name: _attribute(value) for name, value in attrs.items()}
+    return CheckedOp(
+        *_native.check_op(op, list(arrays), attributes, native_options(opset=opset))
+    )
+
+
+def _attribute(value: Any) -> Any:
+    """An array stays one. Anything else is spelled as in a model's file."""
+    if isinstance(value, type):
+        return value.__name__
+    if isinstance(value, tuple | list):
+        return f"({', '.join(str(_attribute(item)) for item in value)})"
+    return (
+        value
+        if getattr(value, "ndim", 0) > 0 and hasattr(value, "flat")
+        else str(value)
+    )
+
+
+def coverage() -> Coverage:
+    """Every operator, with the types and opsets that passed its tests, or why it is unsupported."""
+    return _native.coverage()

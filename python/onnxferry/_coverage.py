@@ -1,0 +1,47 @@
+"""Which operators are supported."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from onnxferry._report import Rendered, parse_json
+
+
+@dataclass(frozen=True)
+class CoverageRow:
+    """An operator, with what its test cases passed in. `notes` has its limits, or why it is not supported."""
+
+    op: str
+    family: str
+    supported: bool
+    for_inference: bool
+    random: bool
+    in_own_exporter: bool
+    cases: int
+    dtypes: tuple[str, ...]
+    opsets: str
+    notes: str
+
+
+@dataclass(frozen=True)
+class FrameworkCoverage:
+    """The counts are of operators that inference can need; `supported` leaves out random ones."""
+
+    framework: str
+    operators: int
+    supported: int
+    supported_random: int
+    in_own_exporter: int
+    rows: tuple[CoverageRow, ...] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Coverage(Rendered):
+    """Every operator, by framework. Print it for a table."""
+
+    frameworks: dict[str, FrameworkCoverage]
+
+    @classmethod
+    def _parse(cls, as_json: str, text: str, markdown: str) -> Coverage:
+        parsed = parse_json(as_json, (CoverageRow, FrameworkCoverage))
+        return cls(as_json, text, markdown, {each.framework: each for each in parsed})

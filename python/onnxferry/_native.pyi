@@ -1,0 +1,57 @@
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any, final
+
+from numpy.typing import ArrayLike, NDArray
+
+from onnxferry._coverage import Coverage
+from onnxferry._report import Report
+
+__version__: str
+
+@final
+class SourceModel:
+    @property
+    def name(self) -> str: ...
+
+@final
+class Options:
+    def __init__(
+        self,
+        *,
+        params: str | PathLike[str] | None,
+        inputs: Sequence[str],
+        outputs: Sequence[str],
+        ignored_attributes: Sequence[str],
+        dtype: str | None,
+        opset: int | None,
+        check: bool,
+        sample: dict[str, ArrayLike] | None,
+    ) -> None: ...
+
+def export(
+    model: str | PathLike[str] | SourceModel,
+    out: str | PathLike[str] | None,
+    options: Options,
+    /,
+) -> Report: ...
+def check(
+    model: str | PathLike[str] | SourceModel,
+    file: str | PathLike[str],
+    options: Options,
+    /,
+) -> Report: ...
+def inspect(
+    model: str | PathLike[str] | SourceModel, options: Options, /
+) -> Report: ...
+def run(
+    model: str | PathLike[str] | SourceModel,
+    arrays: dict[str, ArrayLike],
+    options: Options,
+    /,
+) -> dict[str, NDArray[Any]]: ...
+def check_op(
+    op: str, arrays: list[ArrayLike], attrs: dict[str, ArrayLike], options: Options, /
+) -> tuple[Report, bytes, list[NDArray[Any]]]: ...
+def coverage() -> Coverage: ...
+def main(args: Sequence[bytes], /) -> int: ...

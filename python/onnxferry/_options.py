@@ -1,0 +1,71 @@
+"""From the forms that callers write to the ones that the native module takes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from onnxferry import _native
+from onnxferry._errors import BadInputError
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, DTypeLike
+
+StrPath: TypeAlias = str | PathLike[str]
+ShapeLike: TypeAlias = Sequence[int | str | None]
+InputLike: TypeAlias = "str | ShapeLike | tuple[ShapeLike, DTypeLike]"
+Arrays: TypeAlias = "Mapping[str, ArrayLike] | ArrayLike"
+
+
+def _dtype_name(dtype: DTypeLike) -> str:
+    if isinstance(dtype, str):
+        return dtype
+    import numpy as np  # Only now, so that the command line starts without it.
+
+    return np.dtype(dtype).name
+
+
+def _input_text(name: str, spec: Any) -> str:
+    """As the command line spells it."""
+    if isinstance(spec, str):
+        return f"{name}={spec}"
+    if not isinstance(spec, Sequence):
+        raise BadInputError(
+            f'input "{name}": {spec!r} is not a shape; write ("N", 3, 224, 224)'
+        )
+    if len(spec) == 2 and isinstance(spec[0], tuple | list):
+        return f"{_input_text(name, spec[0])}:{_dtype_name(spec[1])}"
+    return f"{name}=({''.join(f'{size},' for size in spec)})"
+
+
+def _listed(names: str | Sequence[str] | None) -> Sequence[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def named_arrays(arrays: Arrays) -> dict[str, ArrayLike]:
+    """A bare array has no name, and stands for a model's only input."""
+    return dict(arrays) if isinstance(arrays, Mapping) else {"": arrays}
+
+
+def native_options(
+    *,
+    params: StrPath | None = None,
+    inputs: Mapping[str, InputLike] | None = None,
+    outputs: str | Sequence[str] | None = None,
+    ignore_attributes: str | Sequence[str] | None = None,
+    dtype: DTypeLike | None = None,
+    opset: int | None = None,
+    check: bool = True,
+    sample: Arrays | None = None,
+) -> _native.Options:
+    return _native.Options(
+        params=params,
+        inputs=[_input_text(name, spec) for name, spec in (inputs or {}).items()],
+        outputs=_listed(outputs),
+        ignored_attributes=_listed(ignore_attributes),
+        dtype=None if dtype is None else _dtype_name(dtype),
+        opset=opset,
+        check=check,
+        sample=None if sample is None else named_arrays(sample),
+    )
