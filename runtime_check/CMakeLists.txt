@@ -12,3 +12,7 @@ onnxferry_gather_families(onnxferry_runtime_check ${CMAKE_CURRENT_SOURCE_DIR}/on
   runtime_check/onnx/op.h OnnxOp OnnxOpFamilies Ops)
 # Elementwise loops, also those with a comparison in them, vectorise. Neither flag changes a result.
 target_compile_options(onnxferry_runtime_check PRIVATE -ftree-vectorize -fno-trapping-math)
+# omp.h belongs to the compiler, so clang-tidy must be told where it is. Eigen includes it too.
+find_path(OPENMP_INCLUDE_DIR omp.h HINTS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} REQUIRED)
+set_source_files_properties(kernels/convolution.cc kernels/parallel.cc
+  PROPERTIES COMPILE_OPTIONS -idirafter${OPENMP_INCLUDE_DIR})
