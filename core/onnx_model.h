@@ -50,7 +50,7 @@ struct OnnxNode {
     return *found;
   }
   template <typename T>
-  T Get(std::string_view attribute, T fallback) const {
+  T Get(std::string_view attribute, const T& fallback) const {
     const T* found = Find<T>(attribute);
     return found ? *found : fallback;
   }

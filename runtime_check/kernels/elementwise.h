@@ -10,6 +10,7 @@
 // and broadcast. The ...Floats forms compute integers in double, and the ...Integers forms reject
 // floats, so their formulas need only compile for two lanes. Formulas run on several threads.
 
+#include <cmath>
 #include <type_traits>
 
 #include "absl/functional/function_ref.h"
@@ -99,11 +100,11 @@ void RequireDivisible(const Tensor& divisor);
 
 template <typename T>
 T Larger(T a, T b) {
-  return a > b || a != a ? a : b;
+  return a > b || std::isnan(a) ? a : b;
 }
 template <typename T>
 T Smaller(T a, T b) {
-  return a < b || a != a ? a : b;
+  return a < b || std::isnan(a) ? a : b;
 }
 
 }  // namespace onnxferry::kernels

@@ -1,6 +1,7 @@
 #include "runtime_check/kernels/reduce.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <limits>
 #include <numeric>
@@ -96,7 +97,7 @@ Tensor ArgBest(const Tensor& x, int64_t axis, bool keep_dims, Tie tie, const Bea
   WithLane(x.dtype(), [&]<typename T>(T) {
     const Tensor wide = x.As(DTypeOf<T>());
     const T* from = wide.values<T>().data();
-    auto wins = [&](T a, T b) { return beats(a, b) || (a != a && b == b); };
+    auto wins = [&](T a, T b) { return beats(a, b) || (std::isnan(a) && !std::isnan(b)); };
     ParallelFor(split.lines(), split.size, [&](int64_t begin, int64_t end) {
       for (int64_t line = begin; line < end; ++line) {
         const T* start = from + split.LineStart(line);

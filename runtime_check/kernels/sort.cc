@@ -1,6 +1,7 @@
 #include "runtime_check/kernels/sort.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "runtime_check/kernels/lanes.h"
@@ -13,7 +14,10 @@ namespace {
 
 template <typename T>
 bool Precedes(const T& a, const T& b) {
-  return a < b || (std::is_floating_point_v<T> && a == a && b != b);
+  if constexpr (std::is_floating_point_v<T>) {
+    if (std::isnan(b)) return !std::isnan(a);
+  }
+  return a < b;
 }
 
 template <typename T>

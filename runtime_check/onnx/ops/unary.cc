@@ -26,7 +26,7 @@ Tensor OfFloats(const OpCall& call) {
 
 constexpr auto kAbs = []<typename T>(T x) { return x <= T{0} ? T{0} - x : x; };
 constexpr auto kSign = []<typename T>(T x) {
-  return x > T{0} ? T{1} : x == T{0} || x != x ? x : T(-1);
+  return x > T{0} ? T{1} : x == T{0} || std::isnan(x) ? x : T(-1);
 };
 
 Tensor IsInf(const OpCall& call) {
