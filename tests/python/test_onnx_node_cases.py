@@ -34,7 +34,7 @@ FAILING = {
     "the expected values are NumPy's random numbers": """
         bernoulli* training_dropout training_dropout_mask training_dropout_default*""",
     "the feature is new in opset 29": """
-        gemm_linear_*_bias gemm_high_rank_transpose scatter_elements_mean* scatternd_mean*""",
+        scatter_elements_mean* scatternd_mean*""",
     "Scan had a batch axis in opset 8": "scan_sum",
     "the expansion takes log(1 + tiny), which is 0 in the case's own type": """
         logsoftmax_small_log_probability_*_expanded logsoftmax_small_*_expanded_ver18""",
