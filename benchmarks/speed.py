@@ -18,7 +18,7 @@ from benchmarks.commands import (
     source_arguments,
 )
 from models.cache import CACHE, built
-from models.comparison import difference
+from models.comparison import difference_in_any_order
 from models.model import Files, Model
 from support.runtime import load_session, run_session
 
@@ -112,7 +112,7 @@ def time_files(model: Model, files: Files, folder: Path, rounds: int, series: Se
             outputs = run_session(load_session(path, THREADS), sample)
         except Exception as error:
             return str(error)
-        fault: str | None = difference(model, outputs, expected)
+        fault: str | None = difference_in_any_order(model, outputs, expected)
         return fault
 
     paths = {OUR_FILE: folder / "ours.onnx", PEER_FILE: folder / "peer.onnx"}

@@ -2,7 +2,7 @@
 
 A file is right if ONNX Runtime gives MXNet's outputs from it, wrong if it gives others, and
 unrunnable if it gives none. Ours has symbolic sizes and must be right at every sample; the peer's
-is fixed to the first.
+is fixed to the first, and may give its outputs in any order.
 """
 
 import json
@@ -24,7 +24,7 @@ from benchmarks.commands import (
 )
 from benchmarks.zoo_models import ZOO
 from models.cache import CACHE, built
-from models.comparison import difference, vacuity
+from models.comparison import difference, difference_in_any_order, vacuity
 from models.model import Files, Model
 from support.runtime import load_session, run_session
 
@@ -35,21 +35,22 @@ CHECK_FAILED = 1
 Verdict = tuple[str, str]
 
 
-def _compare(model: Model, files: Files, written: Path, samples: int) -> Verdict:
+def _compare(model: Model, files: Files, written: Path, ours: bool) -> Verdict:
+    compare = difference if ours else difference_in_any_order
     try:
         session = load_session(written, THREADS)
-        for sample, expected in map(files.load, range(samples)):
-            if fault := difference(model, run_session(session, sample), expected):
+        for sample, expected in map(files.load, range(len(model.sizes) if ours else 1)):
+            if fault := compare(model, run_session(session, sample), expected):
                 return "wrong", fault
     except Exception as error:
         return "unrunnable", str(error)
     return "right", ""
 
 
-def judge_file(model: Model, files: Files, written: Path, samples: int) -> Verdict:
+def judge_file(model: Model, files: Files, written: Path, ours: bool) -> Verdict:
     """In a process of its own, since a bad file can crash the runtime."""
     with ProcessPoolExecutor(1) as pool:
-        verdict = pool.submit(_compare, model, files, written, samples)
+        verdict = pool.submit(_compare, model, files, written, ours)
         return ("unrunnable", "ONNX Runtime crashed") if verdict.exception() else verdict.result()
 
 
@@ -58,9 +59,9 @@ def judge_ours(model: Model, files: Files, written: Path, onnxferry: Path) -> Ve
     command: Command = [onnxferry, "export", *source, "-o", written]
     result = measure(command)
     if result.status == 0:
-        return judge_file(model, files, written, len(model.sizes))
+        return judge_file(model, files, written, ours=True)
     if result.status == CHECK_FAILED and measure([*command, "--no-check"]).status == 0:
-        outcome, _ = judge_file(model, files, written, len(model.sizes))
+        outcome, _ = judge_file(model, files, written, ours=True)
         if outcome == "right":
             return "false alarm", result.messages
     return "refused", f"exit status {result.status}: {result.messages}"
@@ -70,7 +71,7 @@ def judge_peer(model: Model, files: Files, written: Path) -> Verdict:
     result = measure(mxnet_export(model, files, written))
     if result.status != 0:
         return "refused", result.messages.strip().rpartition("\n")[2]
-    return judge_file(model, files, written, samples=1)
+    return judge_file(model, files, written, ours=False)
 
 
 def judge(model: Model, exporter: str, onnxferry: Path, resume: bool) -> Verdict:

@@ -34,8 +34,10 @@ def _in_order_of(actual, expected, scales):
         free, order = list(misplaced), np.arange(len(ours))
         for row in misplaced:
             order[row] = free.pop(np.abs(ours[free] - theirs[row]).max(axis=1).argmin())
-        for output in actual:
-            output[image] = output[image][order]
+        for index, output in enumerate(actual):
+            # Scores stay in place, so that only rows whose scores tie can trade places.
+            if index != _SCORES:
+                output[image] = output[image][order]
     return actual
 
 
@@ -55,3 +57,19 @@ def difference(model, actual, expected):
                 f"by up to {errors.max():.2g} of the largest"
             )
     return None
+
+
+def difference_in_any_order(model, actual, expected):
+    """For MXNet's exporter, which keeps the outputs' names but not their order."""
+    if len(actual) != len(expected):
+        return difference(model, actual, expected)
+
+    def distance(ours, theirs):
+        if ours.shape != theirs.shape:
+            return np.inf
+        return np.abs(np.sort(ours, axis=None) - np.sort(theirs, axis=None)).mean()
+
+    free, matched = list(actual), []
+    for theirs in expected:
+        matched.append(free.pop(np.argmin([distance(ours, theirs) for ours in free])))
+    return difference(model, matched, expected)
