@@ -72,9 +72,6 @@ std::vector<Json> Json::Items() const {
 
 std::int64_t Json::Integer() const { return element_->As<std::int64_t>("a whole number"); }
 
-std::string Json::Text() const {
-  if (!element_->value.is_string()) return simdjson::minify(element_->value);
-  return std::string(element_->As<std::string_view>("a string"));
-}
+std::string Json::Text() const { return std::string(element_->As<std::string_view>("a string")); }
 
 }  // namespace onnxferry

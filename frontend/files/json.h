@@ -24,7 +24,6 @@ class Json {
   std::vector<std::pair<std::string_view, Json>> Members() const;
   std::vector<Json> Items() const;
   std::int64_t Integer() const;
-  // A string's content, or any other value as JSON spells it.
   std::string Text() const;
 
  private:

@@ -24,6 +24,17 @@ bool OverflowsFloat16(const SourceNode& node) {
                              [&](float x) { return std::abs(x) > highest; });
 }
 
+// Whether the operator clamps to bounds that keep their meaning in float16, as 1e-12 does not.
+bool ClampsWithinFloat16(const SourceNode& node) {
+  constexpr double kLeastNormal = 0x1p-14;
+  const auto survives = [&](std::string_view name) {
+    const double bound = std::abs(AttributeOr(node, name, 0.0));
+    return bound == 0 || (bound >= kLeastNormal && bound <= Highest(kFloat16));
+  };
+  return IsAnyOf(node.op, {"clip", "_maximum_scalar", "_minimum_scalar"}) && survives("scalar") &&
+         survives("a_min") && survives("a_max");
+}
+
 // The inputs that share the type of an operator's result, for an operator that is safe in float16.
 struct HalfRule {
   size_t first_slot = 0;
@@ -44,8 +55,8 @@ std::optional<HalfRule> HalfRuleOf(const SourceNode& node) {
   const bool bounded_pooling =
       node.op == "Pooling" &&
       IsAnyOf(AttributeOr<std::string>(node, "pool_type", "max"), {"max", "avg"});
-  if (bounded_pooling || OnlyRearranges(node) ||
-      IsAnyOf(node.op, {"Activation", "LeakyReLU", "relu", "sigmoid", "tanh", "clip", "Dropout",
+  if (bounded_pooling || ClampsWithinFloat16(node) || OnlyRearranges(node) ||
+      IsAnyOf(node.op, {"Activation", "LeakyReLU", "relu", "sigmoid", "tanh", "Dropout",
                         "Pad", "Concat", "UpSampling", "elemwise_add", "broadcast_add", "add_n",
                         "_npi_concatenate", "_npx_relu", "_npx_sigmoid"})) {
     return HalfRule{0, all};

@@ -1,6 +1,7 @@
 #include "frontend/mxnet/sparse.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/error.h"
 #include "frontend/files/archive.h"
@@ -29,8 +30,8 @@ Tensor Scatter(const Shape& shape, const Tensor& values, const Ints& places, int
   Tensor dense = Tensor::Zeros(values.dtype(), shape);
   const size_t run_bytes = run * SizeOf(values.dtype());
   for (size_t i = 0; i < places.size(); ++i) {
-    std::ranges::copy(values.bytes().subspan(i * run_bytes, run_bytes),
-                      dense.mutable_bytes().begin() + places[i] * run_bytes);
+    std::memcpy(dense.mutable_bytes().data() + places[i] * run_bytes,
+                values.bytes().data() + i * run_bytes, run_bytes);
   }
   return dense;
 }

@@ -117,6 +117,7 @@ class GraphParser {
     }
     const std::string op = json["op"].Text();
     if (op == "null") {
+      Require(!node.name.empty(), "a variable has no name");
       node.kind = SourceNode::Kind::kInput;
       ReadDeclaredType(node);
       return node;

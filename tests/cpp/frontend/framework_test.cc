@@ -86,6 +86,16 @@ TEST(ConvertFloats, NarrowsLayersAndKeepsIdsAndSumsWide) {
   EXPECT_THAT(Converted(graph, kFloat16), ElementsAre("table:float32", "embed", "act", "total"));
 }
 
+TEST(ConvertFloats, KeepsATinyEpsilonWide) {
+  const std::string symbol = Symbol({{"ids"},
+                                     {"table"},
+                                     {"embed", "Embedding", {0, 1}},
+                                     {"cap", "_minimum_scalar", {2}, {{"scalar", "6"}}},
+                                     {"floor", "_maximum_scalar", {3}, {{"scalar", "1e-12"}}}});
+  SourceGraph graph = Prepared(symbol).graph;
+  EXPECT_THAT(Converted(graph, kFloat16), ElementsAre("embed", "cap", "float32", "floor"));
+}
+
 TEST(WhyUnsupported, NamesTheKindOfOperator) {
   const auto why = [](const SourceNode& node) { return TheFramework().WhyUnsupported(node); };
   EXPECT_THAT(why({.op = "Custom", .attributes = {{"op_type", "mine"}}}),

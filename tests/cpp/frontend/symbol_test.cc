@@ -77,6 +77,7 @@ TEST(Symbol, RejectsBrokenStructure) {
               Rejects("no such output"));
   EXPECT_THAT([] { ParseSymbol(R"({"nodes": [], "heads": []})"); }, Rejects("no outputs"));
   EXPECT_THAT([] { ParseSymbol(R"({"nodes": 3})"); }, Rejects("expected a list, but found 3"));
+  EXPECT_THAT([] { ParseSymbol(Symbol({{""}})); }, Rejects("a variable has no name"));
   EXPECT_THAT([] { ParseSymbol(Nested(33)); }, Rejects("nested more than 32 deep"));
 }
 
