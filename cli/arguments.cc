@@ -49,7 +49,7 @@ void AddModel(CLI::App& command, Arguments& to) {
               "A layer to take instead of the model's outputs: its name, or #ID[:INDEX]");
   AddRepeated(command, "--ignore-attribute", to.ignored_attributes, "NAME",
               "An attribute that you know to have no effect on results");
-  command.add_option("--dtype", to.dtype, "Convert every float tensor to this type")
+  command.add_option("--dtype", to.dtype, "Convert the model to this float type")
       ->type_name("TYPE")
       ->check(CLI::IsMember({"float16", "float32", "float64"}));
 }

@@ -83,7 +83,7 @@ void ConvertFloats(Source& source, DType dtype) {
   source.unconverted = source.model.graph;
   source.model.framework->ConvertFloats(source.model.graph, dtype);
   source.model.notes.push_back(
-      absl::StrCat("Converted every float tensor to ", ToString(dtype), ", as asked."));
+      absl::StrCat("Converted the model to ", ToString(dtype), ", as asked."));
 }
 
 }  // namespace

@@ -56,8 +56,8 @@ std::optional<HalfRule> HalfRuleOf(const SourceNode& node) {
       node.op == "Pooling" &&
       IsAnyOf(AttributeOr<std::string>(node, "pool_type", "max"), {"max", "avg"});
   if (bounded_pooling || ClampsWithinFloat16(node) || OnlyRearranges(node) ||
-      IsAnyOf(node.op, {"Activation", "LeakyReLU", "relu", "sigmoid", "tanh", "Dropout",
-                        "Pad", "Concat", "UpSampling", "elemwise_add", "broadcast_add", "add_n",
+      IsAnyOf(node.op, {"Activation", "LeakyReLU", "relu", "sigmoid", "tanh", "Dropout", "Pad",
+                        "Concat", "UpSampling", "elemwise_add", "broadcast_add", "add_n",
                         "_npi_concatenate", "_npx_relu", "_npx_sigmoid"})) {
     return HalfRule{0, all};
   }

@@ -60,7 +60,7 @@ def export(
         outputs: Layers to export instead of the model's own outputs.
         ignore_attributes: Attributes that you know to have no effect on results.
         opset: 13 to 28. By default 17, or the oldest after it that the model needs.
-        dtype: Converts every float tensor to this type.
+        dtype: Converts the model to this float type.
         sample: Real inputs by name, or one bare array, to check on besides random ones. They
             also give the type and rank of each input.
         check: Whether to compare the written file with the model.
