@@ -33,8 +33,7 @@ ABSENT = {
 FAILING = {
     "the expected values are NumPy's random numbers": """
         bernoulli* training_dropout training_dropout_mask training_dropout_default*""",
-    "the feature is new in opset 29": """
-        scatter_elements_mean* scatternd_mean*""",
+    "the reduction is new in opset 29": "scatter_elements_mean* scatternd_mean*",
     "Scan had a batch axis in opset 8": "scan_sum",
     "the expansion takes log(1 + tiny), which is 0 in the case's own type": """
         logsoftmax_small_log_probability_*_expanded logsoftmax_small_*_expanded_ver18""",
@@ -103,9 +102,7 @@ def run(tmp_path_factory):
         path = folder / f"{case.name}.onnx"
         onnx.save(case.model, path)
         names = [value.name for value in case.model.graph.input]
-        return onnxferry.run(
-            path, dict(zip(names, map(as_array, inputs), strict=False))
-        )
+        return onnxferry.run(path, dict(zip(names, map(as_array, inputs), strict=True)))
 
     return run_case
 
@@ -124,8 +121,10 @@ def test_case_gives_the_expected_outputs(name, run):
 
 @pytest.mark.parametrize("name", REFUSED)
 def test_case_is_refused(name, run):
+    case = CASES[name]
+    placeholders = [0] * len(case.model.graph.input)  # Not every input is an array.
     with pytest.raises(onnxferry.UnsupportedError):
-        run(CASES[name], [])
+        run(case, placeholders)
 
 
 def test_every_entry_leaves_out_a_case():
