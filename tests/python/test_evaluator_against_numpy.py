@@ -33,8 +33,7 @@ def untyped(names):
 def evaluate(tmp_path):
     def evaluate_node(op, *arrays, outputs=1, **attributes):
         constants = [
-            numpy_helper.from_array(np.asarray(array), f"x{i}")
-            for i, array in enumerate(arrays)
+            numpy_helper.from_array(np.asarray(array), f"x{i}") for i, array in enumerate(arrays)
         ]
         names = [f"y{i}" for i in range(outputs)]
         node = helper.make_node(op, [c.name for c in constants], names, **attributes)
@@ -63,9 +62,7 @@ def test_fast_functions_are_within_four_units_in_the_last_place(evaluate, op, ex
     actual = evaluate(op, x)
     ordinary = np.isfinite(expected) & (abs(expected) >= np.finfo(np.float32).tiny)
     np.testing.assert_array_max_ulp(actual[ordinary], expected[ordinary], 4)
-    assert_allclose(
-        actual[~ordinary], expected[~ordinary], 0, np.finfo(np.float32).tiny
-    )
+    assert_allclose(actual[~ordinary], expected[~ordinary], 0, np.finfo(np.float32).tiny)
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.float16, np.float32, np.int64])
@@ -97,29 +94,19 @@ def test_reductions_over_every_set_of_axes(evaluate):
 def test_operators_along_each_axis(evaluate, axis):
     x = np.round(normal(*SHAPE) * 3)  # With many ties.
     exact = x.astype(np.float64)
-    assert_allclose(
-        evaluate("Softmax", x, axis=axis), special.softmax(exact, axis), 1e-6
-    )
+    assert_allclose(evaluate("Softmax", x, axis=axis), special.softmax(exact, axis), 1e-6)
     assert_array_equal(evaluate("ArgMax", x, axis=axis, keepdims=0), x.argmax(axis))
     assert_array_equal(evaluate("CumSum", x, axis), x.cumsum(axis))
-    assert_array_equal(
-        evaluate("Gather", x, [[4, -1, 0]], axis=axis), x.take([[4, -1, 0]], axis)
-    )
-    assert_array_equal(
-        evaluate("Concat", x, -x, axis=axis), np.concatenate([x, -x], axis)
-    )
+    assert_array_equal(evaluate("Gather", x, [[4, -1, 0]], axis=axis), x.take([[4, -1, 0]], axis))
+    assert_array_equal(evaluate("Concat", x, -x, axis=axis), np.concatenate([x, -x], axis))
     values, positions = evaluate("TopK", x, [4], axis=axis, outputs=2)
-    assert_array_equal(
-        positions, np.argsort(-x, axis, kind="stable").take(range(4), axis)
-    )
+    assert_array_equal(positions, np.argsort(-x, axis, kind="stable").take(range(4), axis))
     assert_array_equal(values, np.take_along_axis(x, positions, axis))
 
 
 def test_slices_with_steps(evaluate):
     x = normal(*SHAPE)
-    sliced = evaluate(
-        "Slice", x, [-1, 2, 130], [-(2**63), 2**63 - 1, 3], [0, 1, 3], [-1, 2, -3]
-    )
+    sliced = evaluate("Slice", x, [-1, 2, 130], [-(2**63), 2**63 - 1, 3], [0, 1, 3], [-1, 2, -3])
     assert_array_equal(sliced, x[::-1, 2::2, :, 130:3:-3])
 
 
@@ -141,9 +128,7 @@ def test_strings_move_like_numbers(evaluate):
 
 def test_scan_follows_its_axes_and_directions(evaluate):
     add = helper.make_node("Add", ["total", "x"], ["next"])
-    body = helper.make_graph(
-        [add], "sum", untyped(["total", "x"]), untyped(["next", "next"])
-    )
+    body = helper.make_graph([add], "sum", untyped(["total", "x"]), untyped(["next", "next"]))
     x = np.arange(12).reshape(3, 4)
     total, running = evaluate(
         "Scan",
@@ -178,8 +163,6 @@ def test_random_operators_have_their_distributions(evaluate):
 
 
 def test_random_operators_depend_on_the_seed_alone(evaluate):
-    first, again, other = (
-        evaluate("RandomNormal", shape=[9], seed=s) for s in [1.0, 1.0, 2.0]
-    )
+    first, again, other = (evaluate("RandomNormal", shape=[9], seed=s) for s in [1.0, 1.0, 2.0])
     assert_array_equal(first, again)
     assert not np.any(first == other)

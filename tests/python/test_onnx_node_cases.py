@@ -62,16 +62,12 @@ def features(case):
     return found
 
 
-REFUSED = [
-    name for name, case in CASES.items() if features(case) & entries(ABSENT).keys()
-]
+REFUSED = [name for name, case in CASES.items() if features(case) & entries(ABSENT).keys()]
 
 
 def marked(name):
     marks = [
-        pytest.mark.xfail(
-            reason=reason, raises=(AssertionError, onnxferry.Error), strict=True
-        )
+        pytest.mark.xfail(reason=reason, raises=(AssertionError, onnxferry.Error), strict=True)
         for pattern, reason in entries(FAILING).items()
         if fnmatchcase(name, pattern)
     ]
@@ -107,9 +103,7 @@ def run(tmp_path_factory):
     return run_case
 
 
-@pytest.mark.parametrize(
-    "name", [marked(name) for name in sorted(CASES.keys() - REFUSED)]
-)
+@pytest.mark.parametrize("name", [marked(name) for name in sorted(CASES.keys() - REFUSED)])
 def test_case_gives_the_expected_outputs(name, run):
     case = CASES[name]
     assert case.data_sets
