@@ -77,7 +77,7 @@ Difference Judge(const Tensor& source, const Tensor& file, Worst worst, double t
 // A high quantile of the finite magnitudes other than zero, kept near their median so that masks
 // and outliers cannot inflate it.
 template <typename T>
-double TypicalMagnitude(std::span<const T> values) {
+double TypicalOf(std::span<const T> values) {
   constexpr size_t kLooks = 509;
   constexpr size_t kStride = 2654435761;  // A prime, so that it falls in step with no axis.
   std::vector<T> magnitudes;
@@ -110,24 +110,29 @@ struct Scale {
   }
 };
 
-// Screens a block at a time in vector registers, and looks at single elements only in a block that
-// holds a new worst error or something that is not finite.
+// Works a block at a time in vector registers. Only a block that holds something not finite, or a
+// new worst error that will be reported, is looked at element by element.
 template <typename T>
-Worst WorstError(std::span<const T> source, std::span<const T> file, const Scale<T> scale) {
+Worst WorstError(std::span<const T> source, std::span<const T> file, const Scale<T> scale,
+                 double tolerance) {
   constexpr size_t kBlock = 1024;
   const T* expected = source.data();
   const T* actual = file.data();
   Worst worst;
   for (size_t begin = 0; begin < source.size(); begin += kBlock) {
     const size_t end = std::min(begin + kBlock, source.size());
-    const T bound = static_cast<T>(worst.error);
-    T beyond = 0;
-#pragma omp simd reduction(+ : beyond)
+    T most = 0;
+    T sum = 0;
+#pragma omp simd reduction(max : most) reduction(+ : sum)
     for (size_t i = begin; i < end; ++i) {
-      const T excess = scale.Ratio(expected[i], actual[i]) - bound;
-      beyond += excess + std::abs(excess);
+      const T ratio = scale.Ratio(expected[i], actual[i]);
+      most = ratio > most ? ratio : most;
+      sum += ratio;
     }
-    if (beyond == 0) continue;
+    if (std::isfinite(sum) && most <= std::max(tolerance, worst.error)) {
+      worst.Note(most, begin);
+      continue;
+    }
     for (size_t i = begin; i < end; ++i) worst.Note(scale.ErrorOf(expected[i], actual[i]), i);
   }
   return worst;
@@ -165,9 +170,9 @@ Difference CompareFloats(const Tensor& source, const Tensor& file, const Standar
   Scale<T> scale = {0, 1};
   if (tolerance > 0) {
     const double least = TolerancesOf(standard.precision).least_magnitude;
-    scale = {1, static_cast<T>(std::max(TypicalMagnitude(expected), least))};
+    scale = {1, static_cast<T>(std::max(TypicalOf(expected), least))};
   }
-  const Worst worst = WorstError(expected, actual, scale);
+  const Worst worst = WorstError(expected, actual, scale, tolerance);
   if (worst.error > tolerance && standard.agreement == Agreement::kQuantized &&
       OffByRareSteps(expected, actual, scale, tolerance)) {
     return {tolerance, tolerance};
@@ -273,6 +278,10 @@ Difference Compare(const Tensor& source, const Tensor& file, const Standard& sta
 
 DType Narrower(DType precision, DType other) {
   return IsFloat(other) && Epsilon(other) > Epsilon(precision) ? other : precision;
+}
+
+double TypicalMagnitude(const Tensor& tensor) {
+  return TypicalOf(tensor.As(kFloat64).values<double>());
 }
 
 double RoundingNoise(DType precision) { return TolerancesOf(precision).noise; }

@@ -36,6 +36,9 @@ constexpr bool IsInexact(Agreement agreement) { return agreement >= Agreement::k
 // The less precise of a float type and any other type.
 DType Narrower(DType precision, DType other);
 
+// The size of a float tensor's elements, outliers aside.
+double TypicalMagnitude(const Tensor& tensor);
+
 // The relative error that rounding alone can explain in one element.
 double RoundingNoise(DType precision);
 

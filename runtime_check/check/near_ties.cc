@@ -8,6 +8,7 @@ namespace onnxferry::check {
 namespace {
 
 constexpr int kReplays = 12;
+constexpr int kMostReplays = 256;
 
 // For each element of the file's tensor, the nearest number that the source's results enclose.
 class Envelope {
@@ -26,6 +27,15 @@ class Envelope {
       high = std::fmax(high, values[i]);
       nan |= std::isnan(values[i]);
     }
+  }
+
+  int64_t CountOutside() const {
+    const std::vector<double> values = file_.ToVector<double>();
+    int64_t outside = values.size() - bounds_.size();
+    for (size_t i = 0; i < bounds_.size(); ++i) {
+      outside += values[i] < bounds_[i].low || values[i] > bounds_[i].high;
+    }
+    return outside;
   }
 
   bool Encloses(const Standard& standard) const {
@@ -78,12 +88,19 @@ bool RoundingExplains(SourceRun& run, const Span& span, const Substitutes& subst
   const bool numeric = file.dtype() != kString;
   Envelope envelope(file);
   if (numeric) envelope.Add(source);
-  for (int i = 0; i < kReplays; ++i) {
+  int64_t outside = numeric ? envelope.CountOutside() : 0;
+  for (int i = 0, replays = kReplays; i < replays; ++i) {
     const Noise noise = {Subseed(0, i / 2), i % 2 == 0 ? 1 : -1};
     const std::optional<Tensor> result = run.Replay(span, substitutes, noise);
     if (!result) continue;
     if (numeric) envelope.Add(*result);
     if (Compare(*result, file, standard).passed() || envelope.Encloses(standard)) return true;
+
+    // A tie among many takes many replays to tip every way, so go on while they explain more.
+    if (numeric && span.decides && envelope.CountOutside() < 0.9 * outside) {
+      outside = envelope.CountOutside();
+      replays = std::min(kReplays + 4 * i, kMostReplays);
+    }
   }
   return false;
 }

@@ -103,10 +103,13 @@ Tensor Noise::OnOperand(const Tensor& tensor, Agreement agreement) const {
   });
 }
 
-Tensor Noise::OnResult(const Tensor& tensor) const {
+Tensor Noise::OnResult(const Tensor& tensor, bool cancelled) const {
   if (!IsFloat(tensor.dtype()) || AllWhole(tensor)) return tensor;
-  return Scaled(tensor,
-                [&](double, uint64_t index) { return sign * (2 * Uniform(seed, index) - 1); });
+  const double typical = cancelled ? TypicalMagnitude(tensor) : 0;
+  return Scaled(tensor, [&](double x, uint64_t index) {
+    if (!std::isnormal(x)) return 0.0;
+    return sign * (2 * Uniform(seed, index) - 1) * (1 + typical / std::abs(x));
+  });
 }
 
 bool AllWhole(const Tensor& tensor) {

@@ -29,8 +29,9 @@ struct Noise {
   // For what an operator reads. Equal elements stay equal, so no exact tie is broken. Whole numbers
   // may be ids, and stay as they are, unless the operator quantises.
   Tensor OnOperand(const Tensor& tensor, Agreement agreement) const;
-  // For what an operator has rounded.
-  Tensor OnResult(const Tensor& tensor) const;
+  // For what an operator has rounded. Where terms may have cancelled, even a small element has the
+  // error of a typical one.
+  Tensor OnResult(const Tensor& tensor, bool cancelled) const;
 };
 
 // Whether all elements of a numeric tensor are whole, as ids and counts are.

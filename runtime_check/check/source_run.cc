@@ -86,7 +86,7 @@ Standard SourceRun::EndToEndStandard(Edge edge, Agreement unanchored) const {
           state.precision_so_far, true};
 }
 
-Tensors SourceRun::RunNoisily(int node, Tensors operands, Noise noise, bool last) {
+Tensors SourceRun::RunNoisily(const Span& span, int node, Tensors operands, Noise noise) {
   const SourceNode& source = graph_.nodes[node];
   const Agreement agreement = layout_.AgreementOf(node);
   noise.seed = Subseed(noise.seed, node);
@@ -96,8 +96,9 @@ Tensors SourceRun::RunNoisily(int node, Tensors operands, Noise noise, bool last
   }
   Tensors results = interpreter_.RunNode(graph_, source, operands);
   // The comparison allows for the last rounding, and a selection holds ids among its numbers.
-  if (last || agreement == Agreement::kSelected) return results;
-  for (Tensor& result : results) result = noise.OnResult(result);
+  if (node == span.result.node || agreement == Agreement::kSelected) return results;
+  const bool cancelled = span.decides && agreement == Agreement::kSummed;
+  for (Tensor& result : results) result = noise.OnResult(result, cancelled);
   return results;
 }
 
@@ -123,7 +124,7 @@ std::optional<Tensor> SourceRun::Replay(const Span& span, const Substitutes& sub
         if (--readers[input.node] == 0) results.erase(input.node);
       }
       results[id] = noise && IsInexact(layout_.AgreementOf(id))
-                        ? RunNoisily(id, std::move(operands), *noise, id == span.result.node)
+                        ? RunNoisily(span, id, std::move(operands), *noise)
                         : interpreter_.RunNode(graph_, graph_.nodes[id], operands);
     }
     return get(span.result);

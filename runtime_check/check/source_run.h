@@ -47,7 +47,7 @@ class SourceRun {
     bool inexact_so_far = false;
   };
 
-  Tensors RunNoisily(int node, Tensors operands, Noise noise, bool last);
+  Tensors RunNoisily(const Span& span, int node, Tensors operands, Noise noise);
 
   const Layout& layout_;
   const SourceGraph& graph_;
