@@ -28,7 +28,6 @@ void RequireWritable(const fs::path& destination, const SourceModel& model) {
 
 void ExportInto(Report& report, const Model& model, fs::path destination, const Options& options) {
   const Source source = OpenSource(model, options, Weights::kRequired);
-  report.files_read = source.model.files;
   if (destination.empty()) destination = source.stem + ".onnx";
   RequireWritable(destination, source.model);
 
@@ -54,8 +53,6 @@ void CheckInto(Report& report, const Model& model, const fs::path& file, const O
   const OnnxModel onnx = ReadOnnxFile(file);
   const Options options = WithOptionsOf(onnx, given);
   const Source source = OpenSource(model, options, Weights::kRequired, &onnx);
-  report.files_read = source.model.files;
-  report.files_read.push_back(file);
 
   Conversion conversion(source, options, report);
   if (!report.status.ok()) return;
@@ -116,7 +113,7 @@ absl::StatusOr<Report> Check(const Model& model, const fs::path& file, const Opt
 absl::StatusOr<Report> Inspect(const Model& model, const Options& options) {
   return GuardValue<Report>([&] {
     const Source source = OpenSource(model, options, Weights::kOptional);
-    Report report{.files_read = source.model.files};
+    Report report;
     const Conversion conversion(source, options, report);
     return report;
   });

@@ -1,11 +1,11 @@
 #include "api/options.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "frontend/files/in_context.h"
 
 namespace onnxferry {
 namespace {
@@ -19,18 +19,25 @@ Dim ParseDim(const std::string& text) {
   return text;
 }
 
+// A name may hold an x, as "max_length" does, so a cross must stand beside a digit or a capital.
+bool IsWrittenWithCrosses(absl::string_view text) {
+  if (text.find(',') != absl::string_view::npos) return false;
+  const auto is_size = [](char c) {
+    return absl::ascii_isdigit(c) || absl::ascii_isupper(c) || c == '?' || c == ' ';
+  };
+  for (size_t i = 1; i + 1 < text.size(); ++i) {
+    if (text[i] == 'x' && (is_size(text[i - 1]) || is_size(text[i + 1]))) return true;
+  }
+  return false;
+}
+
 Dims ParseDims(absl::string_view text) {
   const bool bracketed =
       (text.front() == '(' && text.back() == ')') || (text.front() == '[' && text.back() == ']');
   if (bracketed) text = absl::StripAsciiWhitespace(text.substr(1, text.size() - 2));
   if (text.empty()) return {};
 
-  // A lone name may hold an x, as "max_length" does: a separator follows a digit or a capital.
-  bool crossed = false;
-  for (size_t i = 1; i < text.size(); ++i) {
-    crossed |= text[i] == 'x' && !absl::ascii_islower(text[i - 1]) && text[i - 1] != '_';
-  }
-  const char separator = crossed && text.find(',') == absl::string_view::npos ? 'x' : ',';
+  const char separator = IsWrittenWithCrosses(text) ? 'x' : ',';
   if (text.back() == ',') text.remove_suffix(1);
 
   Dims dims;
@@ -45,7 +52,7 @@ Dims ParseDims(absl::string_view text) {
 InputSpec ParseInputSpec(std::string_view text) {
   InputSpec spec;
   absl::string_view rest(text.data(), text.size());
-  try {
+  InContext("--input " + std::string(text), [&] {
     if (const size_t equals = rest.rfind('='); equals != absl::string_view::npos) {
       spec.name = std::string(absl::StripAsciiWhitespace(rest.substr(0, equals)));
       rest.remove_prefix(equals + 1);
@@ -59,9 +66,7 @@ InputSpec ParseInputSpec(std::string_view text) {
     rest = absl::StripAsciiWhitespace(rest);
     if (!rest.empty()) spec.dims = ParseDims(rest);
     Require(spec.dims || spec.dtype, "a shape is missing; write it as data=N,3,224,224");
-  } catch (const Error& error) {
-    throw error.Within(absl::StrCat("--input ", std::string(text)));
-  }
+  });
   return spec;
 }
 

@@ -37,7 +37,6 @@ struct Deviation {
 struct Report {
   absl::Status status;
   std::string model;
-  std::vector<std::filesystem::path> files_read;
 
   std::filesystem::path file;           // Empty unless one was written or checked.
   std::filesystem::path external_data;  // Empty unless the weights are in a second file.

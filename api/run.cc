@@ -4,6 +4,7 @@
 #include "api/internal/inputs.h"
 #include "api/internal/source.h"
 #include "api/onnxferry.h"
+#include "frontend/files/in_context.h"
 #include "runtime_check/onnx/evaluator.h"
 #include "runtime_check/onnx/reader.h"
 
@@ -19,26 +20,22 @@ bool IsOnnxFile(const std::filesystem::path& path) {
 NamedTensors RunOnnx(const std::filesystem::path& path, const NamedTensors& inputs,
                      const Options& options) {
   const OnnxModel onnx = ReadOnnxFile(path);
-  try {
+  return InContext(path.string(), [&] {
     Require(!options.params && options.outputs.empty() && options.inputs.empty() &&
                 options.ignored_attributes.empty() && !options.dtype,
             "an ONNX file runs as it is; the other options are for a source model");
     Strings names;
     for (const OnnxValueInfo& input : onnx.graph.inputs) names.push_back(input.name);
     return Evaluate(onnx, MatchArrays(inputs, names));
-  } catch (const Error& error) {
-    throw error.Within(path.string());
-  }
+  });
 }
 
 NamedTensors RunModel(const Model& model, const NamedTensors& inputs, Options options) {
   options.samples = {inputs};
   const Source source = OpenSource(model, options, Weights::kRequired);
-  NamedTensors outputs;
-  WithinModel(source.model, [&] {
-    outputs = RunSource(source.model.graph, source.references, source.samples.front());
+  return InContext(source.model.name, [&] {
+    return RunSource(source.model.graph, source.references, source.samples.front());
   });
-  return outputs;
 }
 
 }  // namespace

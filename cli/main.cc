@@ -62,6 +62,11 @@ std::vector<fs::path> NamedFiles(const Arguments& arguments) {
   return files;
 }
 
+// Models are JSON files too, and one that fails to load is known by no other means.
+bool IsJsonReport(std::string_view text) {
+  return text.empty() || text.starts_with("{\n  \"onnxferry\":");
+}
+
 // The file of --report. It is opened first, so that a bad path shows before the work is done.
 class ReportFile {
  public:
@@ -70,12 +75,14 @@ class ReportFile {
     Require(path_.extension() == ".md" || path_.extension() == ".json", "--report ", path_.string(),
             ": the name must end in .md or .json");
     RequireNotAmong(path_, NamedFiles(arguments));
+    Require(
+        path_.extension() == ".md" || !fs::exists(path_) || IsJsonReport(Bytes::Map(path_).view),
+        "--report ", path_.string(), ": the file exists and is no report; write to another");
     file_.emplace(path_);
   }
 
   void Write(const Report& report) {
     if (!file_) return;
-    RequireNotAmong(path_, report.files_read);
     RequireNotAmong(path_, {report.file});
     file_->Append(Render(report, FormatNamed(path_.extension().string().substr(1))));
     file_->Commit();

@@ -5,6 +5,7 @@
 #include "api/internal/deviation.h"
 #include "api/internal/failures.h"
 #include "api/internal/guard.h"
+#include "frontend/files/in_context.h"
 #include "onnx_emit/builder.h"
 #include "runtime_check/onnx/evaluator.h"
 
@@ -31,8 +32,8 @@ Conversion::Conversion(const Source& source, const Options& options, Report& rep
       translate_options_(TranslateOptionsOf(options)) {
   report.model = source.model.name;
   report.notes = source.model.notes;
-  WithinModel(source.model, [&] {
-    translated_ = Translate(source.model, source.translators, translate_options_);
+  translated_ = InContext(source.model.name, [&] {
+    return Translate(source.model, source.translators, translate_options_);
   });
   Describe();
   report.status = BlockedStatus(report);
@@ -60,8 +61,8 @@ void Conversion::Describe() {
 }
 
 OnnxModel Conversion::Build() {
-  OnnxModel onnx;
-  WithinModel(source_.model, [&] { onnx = ToOnnx(source_.model, translated_); });
+  OnnxModel onnx =
+      InContext(source_.model.name, [&] { return ToOnnx(source_.model, translated_); });
   report_.opset = onnx.opsets.standard;
   report_.inputs = onnx.graph.inputs;
   report_.outputs = onnx.graph.outputs;
@@ -92,7 +93,7 @@ void Conversion::Check(const OnnxModel& onnx, const std::string& what) {
   const auto progress = [&](double share) {
     if (options_.progress && !options_.progress(share)) throw Cancelled();
   };
-  WithinModel(source_.model, [&] {
+  InContext(source_.model.name, [&] {
     if (options_.draw_samples) MakePlans();
     report_.check =
         onnxferry::Check(source_.model, source_.references, onnx,

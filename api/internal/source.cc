@@ -7,6 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "api/internal/frontend.h"
 #include "api/internal/inputs.h"
+#include "frontend/files/in_context.h"
 #include "frontend/selection.h"
 
 namespace onnxferry {
@@ -108,7 +109,7 @@ Source OpenSource(const Model& model, const Options& options, Weights weights,
   }
 
   SourceGraph& graph = source.model.graph;
-  WithinModel(source.model, [&] {
+  InContext(source.model.name, [&] {
     SelectOutputs(graph, options.outputs);
     for (const InputSpec& spec : options.inputs) PromoteToInput(graph, spec.name);
     if (file) {
@@ -117,7 +118,7 @@ Source OpenSource(const Model& model, const Options& options, Weights weights,
     for (const std::string& name : options.ignored_attributes) IgnoreAttribute(source.model, name);
   });
   if (path) FileFrontend().prepare(source.model);
-  WithinModel(source.model, [&] {
+  InContext(source.model.name, [&] {
     SettleInputs(source, options, file);
     if (options.dtype) ConvertFloats(source, *options.dtype);
     for (NamedTensors& sample : source.samples) sample = FitSample(graph, std::move(sample));
@@ -140,15 +141,6 @@ NamedTensors RunSource(const SourceGraph& graph, const References& references,
     outputs.push_back({graph.outputs[outputs.size()].name, std::move(tensor)});
   }
   return outputs;
-}
-
-void WithinModel(const SourceModel& model, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    if (std::string_view(error.what()).starts_with(model.name)) throw;
-    throw error.Within(model.name);
-  }
 }
 
 Options WithOptionsOf(const OnnxModel& file, Options options) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,9 +29,6 @@ Source OpenSource(const Model& model, const Options& options, Weights weights,
 // Computes a graph's outputs from one array for each of its live inputs.
 NamedTensors RunSource(const SourceGraph& graph, const References& references,
                        const NamedTensors& sample);
-
-// Runs `work`, and makes its errors name the model.
-void WithinModel(const SourceModel& model, const std::function<void()>& work);
 
 // The options that an ONNX file's metadata says it was exported with, under those given now.
 Options WithOptionsOf(const OnnxModel& file, Options options);

@@ -106,7 +106,8 @@ std::string Dump(const Json& json) {
 }  // namespace
 
 std::string ToJson(const Report& report) {
-  return Dump({{"status", StatusName(report.status)},
+  return Dump({{"onnxferry", ONNXFERRY_VERSION},
+               {"status", StatusName(report.status)},
                {"message", std::string(report.status.message())},
                {"model", report.model},
                {"file", PathJson(report.file)},

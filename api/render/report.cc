@@ -32,6 +32,14 @@ std::string FileSize(int64_t bytes) {
   return absl::StrFormat("%.2f GB", bytes / 1e9);
 }
 
+Strings Distinct(const Strings& items) {
+  Strings distinct;
+  for (const std::string& item : items) {
+    if (!std::ranges::count(distinct, item)) distinct.push_back(item);
+  }
+  return distinct;
+}
+
 // The first few items, and how many more there are.
 Strings Abridged(Strings items) {
   if (items.size() <= kItemsInSummary + 1) return items;
@@ -64,7 +72,8 @@ std::string Verdict(const CheckResult& check) {
 
 void AddCheck(const CheckResult& check, Table& rows) {
   rows.push_back({"check", Verdict(check)});
-  for (const std::string& sample : Abridged(check.samples)) rows.push_back({"tried", sample});
+  for (const std::string& sample : Abridged(Distinct(check.samples)))
+    rows.push_back({"tried", sample});
   if (check.near_ties > 0) {
     rows.push_back({"ties", absl::StrCat("rounding tipped a close decision in ",
                                          Counted(check.near_ties, "place"))});

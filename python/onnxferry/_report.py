@@ -124,6 +124,7 @@ class Report(Rendered):
     @classmethod
     def _parse(cls, as_json: str, text: str, markdown: str) -> Report:
         fields = parse_json(as_json, _RECORDS)
+        del fields["onnxferry"]
         for name in ("file", "external_data"):
             fields[name] = fields[name] and Path(fields[name])
         return cls(as_json, text, markdown, **fields)
