@@ -216,7 +216,10 @@ def test_weights_of_another_model(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "expected"),
     [
-        (["--input", "data=1,3,24,24"], 'node "conv0_fwd" (Convolution), input float32[1,3,24,24]'),
+        (
+            ["--input", "data=1,3,24,24"],
+            'node "conv0_fwd" (Convolution), inputs float32[1,3,24,24]',
+        ),
         (["--input", "date=1,1,24,24"], 'did you mean "data"'),
         (["--input", "data=1,1,2.5,24"], '"2.5" is not a size'),
         (["--input", "data=1,1,24,24:real"], '"real" is not a type'),

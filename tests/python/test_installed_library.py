@@ -3,7 +3,7 @@
 import pytest
 
 import onnxferry
-from support.built import BUILD, execute
+from support.built import BUILD, documented, execute
 from support.example import EXAMPLE, assert_runs_like_mxnet
 from support.mxnet_env import ROOT
 
@@ -33,6 +33,13 @@ def test_a_separate_project_links_it_and_exports(prefix, tmp_path):
     assert "passed" in execute(build / "export_example", EXAMPLE, out).stdout
     assert_runs_like_mxnet(out)
     assert "absent" in execute(build / "export_example", "absent", out, status=1).stderr
+
+
+def test_the_manuals_example_compiles(prefix):
+    code = documented("cpp.md", "cpp")
+    assert "Export(" in code
+    flags = ["-std=c++20", "-fsyntax-only", f"-I{prefix}/include", "-includeonnxferry/onnxferry.h"]
+    execute("c++", *flags, "-xc++", "-", input=code)
 
 
 def test_the_command_is_installed(prefix):

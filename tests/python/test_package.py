@@ -66,8 +66,8 @@ def test_a_sample_gives_the_rank_but_fixes_no_size(tmp_path):
 
 def test_run_keeps_the_order_of_outputs():
     outputs = onnxferry.run(EXAMPLE, SAMPLE["data"], outputs=["scores", "conv0_fwd"])
-    assert list(outputs) == ["scores_output", "conv0_fwd_output"]
-    assert_mxnet_scores(outputs["scores_output"])
+    assert list(outputs) == ["scores", "conv0_fwd"]
+    assert_mxnet_scores(outputs["scores"])
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_a_failed_check_raises_with_its_report(tmp_path):
         (lambda: onnxferry.run(EXAMPLE, {}), 'no array for input "data"'),
         (lambda: onnxferry.run(EXAMPLE, SAMPLE["data"][0]), 'node "conv0_fwd"'),
         (lambda: onnxferry.run(EXAMPLE, {"data": [None]}), "only strings"),
-        (lambda: onnxferry.check_op("broadcast_mdo", [1.0]), 'did you mean "broadcast_mod"'),
+        (lambda: onnxferry.check_op("broadcast_mdo", [1.0]), 'did you mean .*"broadcast_mod"'),
         (lambda: onnxferry.check_op("broadcast_mod", [1.0]), "too few inputs"),
         (lambda: onnxferry.check_op("sum", [1.0], axis=3), "axis 3"),
     ],

@@ -1,10 +1,12 @@
-"""What the build made, found from the package that it staged."""
+"""Runs what the build made, which is found from the package that it staged."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import onnxferry
+from support.mxnet_env import ROOT
 
 BUILD = Path(onnxferry.__file__).absolute().parents[2]
 
@@ -21,3 +23,9 @@ def execute(*arguments, status=0, **options):
 
 def command(*arguments, **options):
     return execute(BUILD / "cli" / "onnxferry", *arguments, **options)
+
+
+def documented(page, language):
+    """The code in that language on a page of the manual."""
+    text = (ROOT / "docs" / page).read_text()
+    return "".join(re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE))
