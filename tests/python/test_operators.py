@@ -1,5 +1,8 @@
 """Replays the operator cases against what real MXNet recorded. See `operators/cases.py`."""
 
+import tempfile
+from pathlib import Path
+
 import onnxferry
 import pytest
 
@@ -23,6 +26,13 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize(("family", "op"), [p for p in pairs if not chosen or p[1] in chosen])
     else:
         metafunc.parametrize("family", families)
+
+
+@pytest.fixture
+def folder():
+    """In memory, since every export syncs its file, and on a disk that takes most of the time."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
+        yield Path(name)
 
 
 def hold(trial, recorded, folder, row):
@@ -59,10 +69,10 @@ def failures_of(case, family, folder, row):
             yield f"{trial}\n    {error}"
 
 
-def test_operator(family, op, tmp_path, pytestconfig):
+def test_operator(family, op, folder, pytestconfig):
     row = Row(op)
     cases = [case for case in load_cases(family) if case.op == op]
-    failures = [text for case in cases for text in failures_of(case, family, tmp_path, row)]
+    failures = [text for case in cases for text in failures_of(case, family, folder, row)]
     if pytestconfig.getoption("update_coverage"):
         update_row(family, op, None if failures else row)
     if failures:
