@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "onnx_emit/functions.h"
 #include "onnx_emit/layers.h"
 
 namespace onnxferry {
@@ -26,7 +27,7 @@ Value PRelu(Value x, Value slope) {
 
 Value Elu(Value x, float alpha) {
   if (RunsOn(x, "Elu")) return Emit("Elu", {x}, {{"alpha", alpha}}, x.shape());
-  return Where(x > 0, x, (Exp(x) - 1) * alpha);
+  return Where(x > 0, x, Expm1(x) * alpha);
 }
 
 Value Selu(Value x) {
@@ -39,8 +40,7 @@ Value Gelu(Value x) {
   if (HasGelu(x)) return Emit("Gelu", {x}, {}, x.shape());
   // Runtimes recognise the steps in this order, and fuse them.
   const Value wide = WidenHalf(x);
-  const Value erf = Emit("Erf", {wide / std::numbers::sqrt2}, {}, x.shape());
-  return Cast(wide * 0.5 * (erf + 1), x.dtype());
+  return Cast(wide * 0.5 * (Erf(wide / std::numbers::sqrt2) + 1), x.dtype());
 }
 
 Value GeluByTanh(Value x) {
@@ -52,10 +52,7 @@ Value GeluByTanh(Value x) {
 
 Value Softplus(Value x) {
   if (RunsOn(x, "Softplus")) return Emit("Softplus", {x}, {}, x.shape());
-  // ONNX has no log1p. Scaling by small / (sum - 1) makes up for what 1 + small rounds away.
-  const Value small = Exp(-Abs(x));
-  const Value sum = small + 1;
-  return Relu(x) + Where(sum == 1, small, Log(sum) * small / (sum - 1));
+  return Relu(x) + Log1p(Exp(-Abs(x)));
 }
 
 Value Softsign(Value x) {

@@ -1,5 +1,6 @@
 #include "frontend/mxnet/attrs/pooling.h"
 
+#include "onnx_emit/functions.h"
 #include "translators/mxnet/common/demands.h"
 #include "translators/mxnet/common/window.h"
 #include "translators/translator.h"
@@ -16,8 +17,7 @@ Value RootOfSummedPowers(Value x, const PoolingAttrs& attrs,
   const Value wide = WidenHalf(x);
   if (p == 1) return Cast(sum(wide), x.dtype());
   if (p == 2) return Cast(Sqrt(sum(wide * wide)), x.dtype());
-  const Value cubes = sum(wide * wide * wide);
-  return Cast(Sign(cubes) * Pow(Abs(cubes), 1.0 / 3), x.dtype());
+  return Cast(Cbrt(sum(wide * wide * wide)), x.dtype());
 }
 
 Value PoolWhole(Value x, const PoolingAttrs& attrs) {

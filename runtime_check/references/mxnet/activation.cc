@@ -7,6 +7,7 @@
 #include "runtime_check/kernels/activation.h"
 #include "runtime_check/kernels/elementwise.h"
 #include "runtime_check/reference.h"
+#include "runtime_check/references/mxnet/common/axis.h"
 
 namespace onnxferry::mxnet {
 namespace {
@@ -103,10 +104,7 @@ bool DropsInInference(const DropoutAttrs& attrs) { return attrs.always && attrs.
 Tensor Dropout(const Tensor& x, const DropoutAttrs& attrs) {
   if (!DropsInInference(attrs)) return x;
   Shape shape = x.shape();
-  for (int64_t axis : attrs.axes) {
-    Require(axis >= -x.rank() && axis < x.rank(), "axis ", axis, " is out of range");
-    shape[(axis + x.rank()) % x.rank()] = 1;
-  }
+  for (int64_t axis : attrs.axes) shape[CheckedAxis(axis, x.rank())] = 1;
   thread_local std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): runs must repeat.
   const float kept = 1 - attrs.p;
   std::bernoulli_distribution keeps(kept);

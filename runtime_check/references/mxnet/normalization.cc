@@ -8,13 +8,12 @@
 #include "runtime_check/kernels/normalization.h"
 #include "runtime_check/kernels/reduce.h"
 #include "runtime_check/reference.h"
+#include "runtime_check/references/mxnet/common/axis.h"
 
 namespace onnxferry::mxnet {
 namespace {
 
 using enum Agreement;
-
-int64_t FromStart(int64_t axis, const Tensor& x) { return axis < 0 ? axis + x.rank() : axis; }
 
 Tensor Deviation(const Tensor& variance, double eps) {
   return kernels::MapIn<double>(variance, [eps](double v) { return std::sqrt(v + eps); });
@@ -23,8 +22,8 @@ Tensor Deviation(const Tensor& variance, double eps) {
 Tensors BatchNormV1(const Tensor& x, const Tensor& gamma, const Tensor& beta, const Tensor& mean,
                     const Tensor& variance, const BatchNormAttrs& attrs) {
   const Tensor scale = attrs.fix_gamma ? Tensor::Full(gamma.dtype(), gamma.shape(), 1) : gamma;
-  const Tensor y = kernels::NormalizeChannels(x, FromStart(attrs.axis, x), {mean, variance},
-                                              attrs.eps, scale, beta);
+  const Tensor y = kernels::NormalizeChannels(x, CheckedAxis(attrs.axis, x.rank()),
+                                              {mean, variance}, attrs.eps, scale, beta);
   return attrs.output_mean_var ? Tensors{y, mean, variance} : Tensors{y};
 }
 
@@ -52,7 +51,7 @@ Tensors SyncBatchNorm(const Tensor& x, const Tensor& gamma, const Tensor& beta, 
 
 Tensors LayerNorm(const Tensor& x, const Tensor& gamma, const Tensor& beta,
                   const LayerNormAttrs& attrs) {
-  const int64_t axis = FromStart(attrs.axis, x);
+  const int64_t axis = CheckedAxis(attrs.axis, x.rank());
   const auto [values, moments] =
       kernels::Standardize(kernels::Widened(x), axis, axis + 1, attrs.eps);
   const Tensor y = kernels::ScaleAndShift(values, axis, gamma, beta).As(x.dtype());

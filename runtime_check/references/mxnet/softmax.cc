@@ -7,6 +7,7 @@
 #include "runtime_check/kernels/float_lane.h"
 #include "runtime_check/kernels/indexing.h"
 #include "runtime_check/reference.h"
+#include "runtime_check/references/mxnet/common/axis.h"
 
 namespace onnxferry::mxnet {
 namespace {
@@ -17,12 +18,6 @@ constexpr double kMinusInfinity = -std::numeric_limits<double>::infinity();
 
 using Normalizer = Tensor (*)(const Tensor& x, int64_t axis);
 
-int64_t AxisOf(const Tensor& x, const SoftmaxAttrs& attrs) {
-  Require(attrs.axis >= -x.rank() && attrs.axis < x.rank(), "axis ", attrs.axis,
-          " is out of range");
-  return (attrs.axis + x.rank()) % x.rank();
-}
-
 // x * sign / temperature, in a type that is as fine as the result's.
 Tensor Exponents(const Tensor& x, double sign, const SoftmaxAttrs& attrs) {
   const Tensor wide = attrs.dtype == kFloat64 ? x.As(kFloat64) : kernels::Widened(x);
@@ -32,7 +27,8 @@ Tensor Exponents(const Tensor& x, double sign, const SoftmaxAttrs& attrs) {
 
 template <Normalizer Normalize, int Sign = 1>
 Tensor Normalized(const Tensor& x, const SoftmaxAttrs& attrs) {
-  return Normalize(Exponents(x, Sign, attrs), AxisOf(x, attrs)).As(attrs.dtype.value_or(x.dtype()));
+  return Normalize(Exponents(x, Sign, attrs), CheckedAxis(attrs.axis, x.rank()))
+      .As(attrs.dtype.value_or(x.dtype()));
 }
 
 Tensor NormalizedWhere(const Tensor& mask, Normalizer normalize, const Tensor& x, double elsewhere,
@@ -40,13 +36,14 @@ Tensor NormalizedWhere(const Tensor& mask, Normalizer normalize, const Tensor& x
   const auto keep = [&](const Tensor& values, double fill) {
     return kernels::Where(mask, values, Tensor::Full(values.dtype(), {}, fill));
   };
-  const Tensor y = normalize(keep(Exponents(x, 1, attrs), kMinusInfinity), AxisOf(x, attrs));
+  const Tensor y =
+      normalize(keep(Exponents(x, 1, attrs), kMinusInfinity), CheckedAxis(attrs.axis, x.rank()));
   return keep(y, elsewhere).As(attrs.dtype.value_or(x.dtype()));
 }
 
 Tensor Softmax(const Tensor& x, const std::optional<Tensor>& lengths, const SoftmaxAttrs& attrs) {
   if (!lengths) return Normalized<kernels::Softmax>(x, attrs);
-  const int64_t axis = AxisOf(x, attrs);
+  const int64_t axis = CheckedAxis(attrs.axis, x.rank());
   Shape rows = x.shape();
   Shape line(x.rank(), 1);
   std::swap(rows[axis], line[axis]);

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from operators.cases import ALL, FLOATS, NEEDS_FLOAT32, Case, Node
+from operators.cases import ALL, FLOATS, Case, Node
 from operators.inputs import Edges, Random, Values, Weight
 from operators.tolerances import DISTRIBUTION, ULPS, UNIT_ULPS
 
@@ -80,7 +80,7 @@ CASES = [
             "act_type=selu",
         )
     ),
-    activation("LeakyReLU", "act_type=gelu", refused=NEEDS_FLOAT32),
+    activation("LeakyReLU", "act_type=gelu"),
     gelu_by_erf(),
     gelu_by_tanh(),
     *(
