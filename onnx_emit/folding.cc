@@ -17,7 +17,8 @@ constexpr int64_t kMaxRecipeSteps = 32;
 }  // namespace
 
 bool IsRandom(const Node& node) {
-  return node.op.starts_with("Random") || node.op == "Multinomial" || node.op == "Bernoulli";
+  return node.op.starts_with("Random") || node.op == "Multinomial" || node.op == "Bernoulli" ||
+         node.op == "Dropout";
 }
 
 std::optional<Values> Fold(Builder& builder, const Node& node) {

@@ -29,6 +29,7 @@ struct WindowAxis {
   int64_t overhang = 0;
 
   int64_t span() const { return (kernel - 1) * dilation + 1; }
+  bool AlwaysMeetsImage() const { return pad_before < kernel && pad_after + overhang < kernel; }
   // The number of positions that the window takes along an axis of this size.
   Size Positions(const Size& size) const;
 };
@@ -104,5 +105,8 @@ Value Gelu(Value x);
 Value GeluByTanh(Value x);
 Value Softplus(Value x);
 Value Softsign(Value x);
+
+// Booleans that are drawn anew in each run, each false with probability `ratio`.
+Value RandomMask(Builder& builder, const Sizes& shape, float ratio);
 
 }  // namespace onnxferry

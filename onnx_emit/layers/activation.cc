@@ -16,14 +16,10 @@ bool HasGelu(Value x) { return x.builder().opset() >= kGeluSince && RunsOn(x, "G
 }  // namespace
 
 Value LeakyRelu(Value x, float slope) {
-  if (RunsOn(x, "LeakyRelu")) return Emit("LeakyRelu", {x}, {{"alpha", slope}}, x.shape());
-  return Where(x > 0, x, x * slope);
+  return Emit("LeakyRelu", {x}, {{"alpha", slope}}, x.shape());
 }
 
-Value PRelu(Value x, Value slope) {
-  if (RunsOn(x, "PRelu")) return Emit("PRelu", {x, slope}, {}, x.shape());
-  return Where(x > 0, x, x * slope);
-}
+Value PRelu(Value x, Value slope) { return Emit("PRelu", {x, slope}, {}, x.shape()); }
 
 Value Elu(Value x, float alpha) {
   if (RunsOn(x, "Elu")) return Emit("Elu", {x}, {{"alpha", alpha}}, x.shape());
@@ -57,6 +53,14 @@ Value Softplus(Value x) {
 
 Value Softsign(Value x) {
   return RunsOn(x, "Softsign") ? Emit("Softsign", {x}, {}, x.shape()) : x / (Abs(x) + 1);
+}
+
+// Of the random operators, ONNX Runtime has only Dropout at every opset.
+Value RandomMask(Builder& builder, const Sizes& shape, float ratio) {
+  if (ratio >= 1) return Full(builder, kBool, shape, 0);
+  const Values inputs = {Full(builder, kFloat32, shape, 1), builder.Scalar(kFloat32, ratio),
+                         /*training_mode=*/builder.Scalar(kBool, 1)};
+  return EmitMany("Dropout", inputs, 2, {}, {shape, shape})[1];
 }
 
 }  // namespace onnxferry

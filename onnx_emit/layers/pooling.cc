@@ -43,9 +43,7 @@ bool HasOverhang(const Window& window) {
 
 // Runtimes reject or drop a window that misses the image.
 bool AlwaysMeetsImage(const Window& window) {
-  return std::ranges::all_of(window, [](auto& axis) {
-    return std::max(axis.pad_before, axis.pad_after + axis.overhang) < axis.kernel;
-  });
+  return std::ranges::all_of(window, &WindowAxis::AlwaysMeetsImage);
 }
 
 Window OverhangAsPadding(Window window) {

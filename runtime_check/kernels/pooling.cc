@@ -134,7 +134,7 @@ Tensor AveragePool(const Tensor& x, const Window& window, Divisor divisor) {
     Tensor y = Tensor::Uninitialized(sums.dtype(), sums.shape());
     T* to = y.mutable_values<T>().data();
     for (int64_t plane = 0, planes = x.size(0) * x.size(1); plane < planes; ++plane) {
-      for (double count : divisors) *to++ = *from++ / static_cast<T>(count);
+      for (double count : divisors) *to++ = *from++ / static_cast<T>(std::max(count, 1.0));
     }
     return y;
   });

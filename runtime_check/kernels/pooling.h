@@ -26,6 +26,7 @@ enum class Divisor : std::uint8_t {
   kPaddedImage,  // on the image, `pad_before` or `pad_after`,
   kKernel,       // anywhere.
 };
+// A window with no such taps gives 0.
 Tensor AveragePool(const Tensor& x, const Window& window, Divisor divisor);
 
 }  // namespace onnxferry::kernels

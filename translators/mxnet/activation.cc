@@ -56,6 +56,19 @@ Value AlignedSlopes(Value gamma, Value x) {
   return Reshape(gamma, shape);
 }
 
+// MXNet applies the slope in float32, whatever the type of x.
+Value Leak(Value x, const Operand& slope) {
+  return Where(x > 0, x, Cast(Cast(x, kFloat32) * Cast(slope.Like(x), kFloat32), x.dtype()));
+}
+
+Value Leaky(Value x, float slope) {
+  return x.dtype() == kFloat64 ? Leak(x, slope) : LeakyRelu(x, slope);
+}
+
+Value Parametric(Value x, Value slopes) {
+  return x.dtype() == kFloat64 ? Leak(x, slopes) : PRelu(x, slopes);
+}
+
 Value LeakyActivation(Value x, std::optional<Value> gamma, const LeakyReluAttrs& attrs) {
   using enum LeakyReluAttrs::Type;
   RequireFloat(x, "the data");
@@ -63,11 +76,11 @@ Value LeakyActivation(Value x, std::optional<Value> gamma, const LeakyReluAttrs&
           "act_type=prelu takes a second input, gamma, and no other type does");
   switch (attrs.act_type) {
     case kLeaky:
-      return LeakyRelu(x, attrs.slope);
+      return Leaky(x, attrs.slope);
     case kPRelu:
-      return PRelu(x, AlignedSlopes(*gamma, x));
+      return Parametric(x, AlignedSlopes(*gamma, x));
     case kRRelu:
-      return LeakyRelu(x, (attrs.lower_bound + attrs.upper_bound) / 2);
+      return Leaky(x, (attrs.lower_bound + attrs.upper_bound) / 2);
     case kElu:
       return Elu(x, attrs.slope);
     case kSelu:
@@ -85,10 +98,7 @@ Value Dropout(Value x, const DropoutAttrs& attrs) {
   RequireFloat(x, "the data");
   Sizes draws = x.shape();
   for (int64_t axis : attrs.axes) draws[x.Axis(axis)] = 1;
-  const Value uniform =
-      Emit("RandomUniformLike", {Full(x.builder(), kFloat32, draws, 0)}, {}, draws);
-  const float kept = 1 - attrs.p;
-  return x * (Cast(uniform < kept, x.dtype()) * (1 / kept));
+  return x * (Cast(RandomMask(x.builder(), draws, attrs.p), x.dtype()) * (1 / (1 - attrs.p)));
 }
 
 constexpr Translator kActivation[] = {

@@ -109,7 +109,10 @@ Value L2Normalization(Value x, const L2NormalizationAttrs& attrs) {
 Value LocalResponse(Value x, const LocalResponseAttrs& attrs) {
   RequireRank(x, 4, "the data");
   RequireFloat(x, "the data");
-  return LocalResponseNormalization(x, attrs.nsize, attrs.alpha, attrs.beta, attrs.knorm);
+  // An even nsize still divides the sum, but the window is one channel shorter.
+  const int64_t size = attrs.nsize - (attrs.nsize + 1) % 2;
+  const float alpha = attrs.alpha * (static_cast<double>(size) / attrs.nsize);
+  return LocalResponseNormalization(x, size, alpha, attrs.beta, attrs.knorm);
 }
 
 constexpr Translator kNormalization[] = {

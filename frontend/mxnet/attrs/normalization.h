@@ -79,7 +79,7 @@ struct LocalResponseAttrs {
 
   void Read(AttrReader& read) {
     read("alpha", alpha)("beta", beta)("knorm", knorm).Required("nsize", nsize);
-    Require(nsize % 2 == 1, "nsize must be odd and positive, but is ", nsize);
+    Require(nsize > 0, "nsize must be positive, but is ", nsize);
   }
 };
 

@@ -48,7 +48,9 @@ Tensor Activation(const Tensor& x, const ActivationAttrs& attrs) {
 }
 
 Tensor Leak(const Tensor& x, const Tensor& slopes) {
-  return kernels::ZipFloats(x, slopes, [](auto v, auto slope) { return v > 0 ? v : v * slope; });
+  return kernels::ZipFloats(x, slopes, [](auto v, auto slope) {
+    return v > 0 ? v : static_cast<float>(v) * static_cast<float>(slope);
+  });
 }
 
 // Hands gamma's sizes, last first, to those of axes 1 and 0 that they fit.
@@ -70,9 +72,10 @@ Tensor ScaledElu(const Tensor& x, float alpha, float scale) {
   return MapFloats(x, [=](auto v) { return scale * (v > 0 ? v : alpha * std::expm1(v)); });
 }
 
-double GeluByTanh(double v) {
-  const double inner = std::numbers::sqrt2 * std::numbers::inv_sqrtpi * (v + 0.044715 * v * v * v);
-  return v / 2 * (1 + std::tanh(inner));
+template <typename T>
+T GeluByTanh(T v) {
+  constexpr T kScale = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+  return v / 2 * (1 + std::tanh(kScale * (v + T{0.044715} * v * v * v)));
 }
 
 Tensor LeakyActivation(const Tensor& x, const std::optional<Tensor>& gamma,
@@ -91,12 +94,19 @@ Tensor LeakyActivation(const Tensor& x, const std::optional<Tensor>& gamma,
     case kGelu:
       return kernels::Gelu(x);
     case kGeluByTanh:
-      return kernels::MapIn<double>(x, [](double v) { return GeluByTanh(v); });
+      return MapFloats(x, [](auto v) { return GeluByTanh(v); });
     case kPRelu:
       break;
   }
   if (!gamma) Reject("act_type=prelu needs a second input, gamma");
   return Leak(x, SpreadOverLeadingAxes(*gamma, x));
+}
+
+// For a negative x, GELU adds 1 to nearly -1.
+Agreement LeakyAgreement(const SourceGraph& graph, const SourceNode& node) {
+  using enum LeakyReluAttrs::Type;
+  const auto type = ReadAttrs<LeakyReluAttrs>(graph, node).act_type;
+  return type == kGelu || type == kGeluByTanh ? kSummed : kRounded;
 }
 
 bool DropsInInference(const DropoutAttrs& attrs) { return attrs.always && attrs.p > 0; }
@@ -120,7 +130,7 @@ Agreement DropoutAgreement(const SourceGraph& graph, const SourceNode& node) {
 
 constexpr Reference kActivation[] = {
     {"Activation", Bind<Activation>, kRounded},
-    {"LeakyReLU", Bind<LeakyActivation>, kRounded},
+    {"LeakyReLU", Bind<LeakyActivation>, kRounded, LeakyAgreement},
     {"Dropout", Bind<Dropout>, kExact, DropoutAgreement},
 };
 

@@ -95,8 +95,8 @@ Tensor L2Normalization(const Tensor& data, const L2NormalizationAttrs& attrs) {
 
 Tensor LocalResponse(const Tensor& x, const LocalResponseAttrs& attrs) {
   return kernels::NormalizeLocalResponse(x,
-                                         {.before = attrs.nsize / 2,
-                                          .after = attrs.nsize / 2,
+                                         {.before = (attrs.nsize - 1) / 2,
+                                          .after = (attrs.nsize - 1) / 2,
                                           .bias = attrs.knorm,
                                           .scale = static_cast<double>(attrs.alpha) / attrs.nsize,
                                           .power = attrs.beta});

@@ -35,10 +35,33 @@ Tensor Pool(const Tensor& x, const kernels::Window& window, Divisor divisor,
   return attrs.pool_type == kSum ? kernels::SumPool(x, window) : LpPool(x, window, attrs.p_value);
 }
 
+// The kernel for three dimensions gives NaN where its divisor is 0. Further out, that is negative.
+Tensor WithUndefinedAverages(Tensor y, const Tensor& x, const kernels::Window& window,
+                             bool counts_pad) {
+  for (int64_t axis = 2; axis < x.rank(); ++axis) {
+    const kernels::WindowAxis& along = window[axis - 2];
+    std::vector<bool> undefined;
+    for (int64_t i = 0; i < along.output; ++i) {
+      const int64_t start = i * along.stride - along.pad_before;
+      undefined.push_back(counts_pad ? start == x.size(axis) + along.pad_after
+                                     : start == x.size(axis) || start + along.kernel == 0);
+    }
+    Shape line(x.rank(), 1);
+    line[axis] = along.output;
+    y = kernels::Where(Tensor::Of(line, undefined), Tensor::Full(y.dtype(), {}, NAN), y);
+  }
+  return y;
+}
+
 Tensor Pooling(const Tensor& data, const PoolingAttrs& attrs) {
   const Tensor x = ToChannelsFirst(data, attrs);
-  const Divisor divisor = attrs.count_include_pad ? Divisor::kPaddedImage : Divisor::kImage;
-  return FromChannelsFirst(Pool(x, WindowOver(x, attrs), divisor, attrs), attrs);
+  const kernels::Window window = WindowOver(x, attrs);
+  Tensor y =
+      Pool(x, window, attrs.count_include_pad ? Divisor::kPaddedImage : Divisor::kImage, attrs);
+  if (attrs.pool_type == kAverage && window.size() == 3) {
+    y = WithUndefinedAverages(y, x, window, attrs.count_include_pad);
+  }
+  return FromChannelsFirst(y, attrs);
 }
 
 // Pads with zeros first, and then pools without padding.
@@ -50,7 +73,11 @@ Tensor PoolingV1(const Tensor& x, const PoolingAttrs& attrs) {
     axis.pad_before = axis.pad_after = 0;
   }
   const Tensor padded = kernels::Pad(x, pads, pads, kernels::PadMode::kConstant);
-  return Pool(padded, window, Divisor::kKernel, attrs);
+  Tensor y = Pool(padded, window, Divisor::kKernel, attrs);
+  if (attrs.pool_type != kMax) return y;
+  const Tensor empty =
+      kernels::Equal(kernels::ArgMaxPool(padded, window), Tensor::Scalar<int64_t>(-1));
+  return kernels::Where(empty, Tensor::Full(y.dtype(), {}, -HUGE_VAL), y);
 }
 
 Agreement PoolingAgreement(const SourceGraph& graph, const SourceNode& node) {

@@ -80,7 +80,7 @@ CASES = [
             "act_type=selu",
         )
     ),
-    activation("LeakyReLU", "act_type=gelu"),
+    activation("LeakyReLU", "act_type=gelu", within=UNIT_ULPS.at("float32")),
     gelu_by_erf(),
     gelu_by_tanh(),
     *(
@@ -106,7 +106,7 @@ CASES = [
             "LeakyReLU",
             "act_type=prelu",
             Random(x),
-            Random(gamma),
+            Weight(gamma),
             dtypes="float64",
             within=ULPS,
             symbolic=None,

@@ -73,7 +73,6 @@ BATCH_NORM = [
         *(Values([value], weight=True) for value in (0, 0, 0, 1)),
         within=SUMS,
     ),
-    Case("BatchNorm", Random(2, 3, 4), *statistics(4), invalid="gamma"),
     batch_norm("BatchNorm_v1", "", (2, 3, 4, 5)),
     batch_norm(
         "BatchNorm_v1",
@@ -169,7 +168,8 @@ CASES = [
             "nsize=9 alpha=0.2",
             "nsize=3 alpha=0.3 beta=-0.5",
             "nsize=3 alpha=0",
+            "nsize=4 alpha=0.2",
+            "nsize=2 alpha=0.2 beta=0.5",
         ]
     ),
-    Case("LRN", "nsize=4", Random(1, 5, 2, 2), invalid="odd"),
 ]

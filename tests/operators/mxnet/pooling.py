@@ -31,6 +31,7 @@ WIDE_PAD = ("kernel=(1,2) pad=(1,3)", (1, 2, 3, 4))
 OTHER = [
     (f"kernel=(3,) stride=(2,) pad=(1,) {FULL}", (2, 3, 8)),
     (f"kernel=(2,3,2) stride=(2,1,3) pad=(0,1,1) {FULL}", (1, 2, 3, 4, 5)),
+    (f"kernel=(1,1,1) stride=(3,3,1) {FULL}", (1, 2, 3, 5, 2)),
     (f"kernel=(3,) stride=(2,) layout=NWC {FULL}", (2, 8, 3)),
     ("kernel=(3,2) stride=(2,1) pad=(1,0) layout=NHWC", (2, 5, 4, 3)),
     ("kernel=(2,2,1) layout=NDHWC", (1, 3, 4, 5, 2)),
@@ -69,7 +70,8 @@ CASES = [
     ),
     *(pool("Pooling", kind, *GLOBAL, dtypes=FLOATS) for kind in KINDS),
     # oneDNN takes neither of these, so they are recorded from MXNet's own kernel.
-    *(pool("Pooling", kind, *WIDE_PAD, widened=WITHOUT_ONEDNN) for kind in KINDS),
+    *(pool("Pooling", kind, *WIDE_PAD, widened=WITHOUT_ONEDNN) for kind in KINDS[1:]),
+    pool("Pooling", "pool_type=max", *WIDE_PAD, dtypes=("float16", "float64")),
     *(
         pool(
             "Pooling",
