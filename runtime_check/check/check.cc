@@ -14,7 +14,7 @@ namespace check {
 namespace {
 
 // A model this small gets a sample from every range, since they cost next to nothing.
-constexpr int64_t kCheapElements = 200'000;
+constexpr int64_t kCheapElements = 500'000;
 // The most further samples that are spent on nodes that none has exercised yet.
 constexpr int kRetries = 3;
 

@@ -1,6 +1,7 @@
 #include "runtime_check/check/compare.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -121,15 +122,13 @@ Worst WorstError(std::span<const T> source, std::span<const T> file, const Scale
   Worst worst;
   for (size_t begin = 0; begin < source.size(); begin += kBlock) {
     const size_t end = std::min(begin + kBlock, source.size());
-    T most = 0;
-    T sum = 0;
-#pragma omp simd reduction(max : most) reduction(+ : sum)
+    // The bits of a ratio order as it does, with every NaN above infinity.
+    std::conditional_t<sizeof(T) == 4, std::uint32_t, uint64_t> bits = 0;
     for (size_t i = begin; i < end; ++i) {
-      const T ratio = scale.Ratio(expected[i], actual[i]);
-      most = ratio > most ? ratio : most;
-      sum += ratio;
+      bits = std::max(bits, std::bit_cast<decltype(bits)>(scale.Ratio(expected[i], actual[i])));
     }
-    if (std::isfinite(sum) && most <= std::max(tolerance, worst.error)) {
+    const auto most = std::bit_cast<T>(bits);
+    if (most <= std::max(tolerance, worst.error)) {
       worst.Note(most, begin);
       continue;
     }

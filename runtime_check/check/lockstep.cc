@@ -40,6 +40,7 @@ class Lockstep {
     }
     file_.Run(layout_.last_onnx_nodes());
     for (int i = 0; i < std::ssize(layout_.source().outputs); ++i) CheckOutput(i);
+    shared_.elements += source_.elements_read();
   }
 
  private:
@@ -71,9 +72,7 @@ class Lockstep {
 
   void CheckParameter(const Region& region) {
     const Edge edge = region.span.result;
-    const Tensor weight = source_.Get(edge);
-    shared_.elements += weight.count();
-    Difference difference = Compare(weight, file_.Guided(region.value), {});
+    Difference difference = Compare(source_.Get(edge), file_.Guided(region.value), {});
     if (difference.passed()) return;
     difference.detail = absl::StrCat("parameter \"", layout_.source().nodes[edge.node].name,
                                      "\" differs: ", difference.detail);
@@ -115,7 +114,7 @@ class Lockstep {
       difference.detail += ", when the node is fed random tensors";
     }
     shared_.findings.AddRegion(span.result, difference);
-    Observe(span.result, expected);
+    shared_.exercise.Observe(span.result, expected);
     return difference.passed();
   }
 
@@ -127,11 +126,6 @@ class Lockstep {
     }
     if (span.decides) shared_.findings.AddNearTie();
     difference = {difference.tolerance, difference.tolerance};
-  }
-
-  void Observe(Edge edge, const Tensor& expected) {
-    shared_.exercise.Observe(edge, expected);
-    shared_.elements += expected.count();
   }
 
   // How far the free track is from the source after a region that passed. Where it has to go on
@@ -183,7 +177,7 @@ class Lockstep {
                                          ", but gives ", ToString(actual.tensor.type())));
     }
     shared_.findings.AddOutput(position, difference);
-    Observe(edge, expected);
+    shared_.exercise.Observe(edge, expected);
   }
 
   Shared& shared_;

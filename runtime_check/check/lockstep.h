@@ -16,7 +16,7 @@ struct Shared {
   Findings findings;
   Exercise exercise;
   bool first_sample = true;
-  int64_t elements = 0;  // In the tensors compared so far: a measure of the work done.
+  int64_t elements = 0;  // That source nodes have read so far: a measure of the work done.
 };
 
 struct Sample {

@@ -47,6 +47,7 @@ void SourceRun::Run(int node) {
   Tensors operands;
   for (Edge input : source.inputs) {
     operands.push_back(Get(input));
+    elements_read_ += operands.back().count();
     if (inexact) state.precision = Narrower(state.precision, operands.back().dtype());
     state.precision_so_far = Narrower(state.precision_so_far, nodes_[input.node].precision_so_far);
     state.inexact_so_far |= nodes_[input.node].inexact_so_far;

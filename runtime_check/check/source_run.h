@@ -29,6 +29,7 @@ class SourceRun {
   // Frees what neither a later node nor a later region reads. Inputs and outputs stay.
   void ReleaseAfter(int node);
   Tensor Get(Edge edge) const;
+  int64_t elements_read() const { return elements_read_; }
 
   Standard RegionStandard(const Span& span) const;
   // For a tensor that the file has computed from its own values all the way. `unanchored` is the
@@ -54,6 +55,7 @@ class SourceRun {
   Interpreter interpreter_;
   std::vector<NodeState> nodes_;
   std::vector<std::vector<int>> last_read_by_;
+  int64_t elements_read_ = 0;
 };
 
 }  // namespace onnxferry::check
