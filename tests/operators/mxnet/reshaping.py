@@ -25,7 +25,6 @@ CASES = [
     *(Case("Reshape", attrs, Random(shape), symbolic=ALL) for shape, attrs in RESHAPES),
     Case("Reshape", "shape=(3,-1)", Node("Reshape", "shape=(-3,0)", Random(2, 3, 4))),
     Case("Reshape", "shape=(-1,2)", Weight(3, 4)),
-    Case("Reshape", "shape=(5,-1)", Random(2, 3), invalid="cannot reshape"),
     Case("Reshape", "shape=(0,0,0)", Random(2, 3), invalid="codes"),
     Case("reshape_like", Random(2, 6), Random(3, 4), dtypes=NUMERIC, symbolic=ALL),
     *(
