@@ -87,7 +87,7 @@ Shape Interpreter::ShapeLeftOpen(const SourceNode& node) {
       std::ranges::none_of(main_graph_->nodes, is_node)) {
     Refuse("it leaves a size open, which can be deduced only in a model's main graph");
   }
-  if (deduced_types_.empty()) deduced_types_ = references_.deduce_types(input_types_);
+  if (deduced_types_.empty()) deduced_types_ = references_.deduce_types(*main_graph_, input_types_);
   const std::vector<TensorType>& types = deduced_types_[&node - main_graph_->nodes.data()];
   Require(!types.empty() && std::ranges::all_of(types[0].dims, &Dim::known),
           "it leaves a size open, and no later node decides it");

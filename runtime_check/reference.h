@@ -60,7 +60,9 @@ class References {
 
   // A node may leave its shape for its consumers to decide, which running forward cannot do. This
   // gives the types of the main graph's nodes, by node and output, from those of its live inputs.
-  std::function<std::vector<std::vector<TensorType>>(const std::vector<TensorType>&)> deduce_types;
+  std::function<std::vector<std::vector<TensorType>>(const SourceGraph&,
+                                                     const std::vector<TensorType>&)>
+      deduce_types;
 
  private:
   std::map<std::string, Entry, std::less<>> entries_;

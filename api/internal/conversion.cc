@@ -7,7 +7,6 @@
 #include "api/internal/guard.h"
 #include "frontend/files/in_context.h"
 #include "onnx_emit/builder.h"
-#include "runtime_check/onnx/evaluator.h"
 
 namespace onnxferry {
 namespace {
@@ -16,11 +15,7 @@ TranslateOptions TranslateOptionsOf(const Options& options) {
   const int opset = options.opset.value_or(kDefaultOpset);
   Require(opset >= kOldestOpset && opset <= kNewestOpset, "cannot write opset ", opset,
           "; use one from ", kOldestOpset, " to ", kNewestOpset);
-  return {.opset = options.opset,
-          .use_ml_domain = options.use_ml_domain,
-          .evaluate = [](const OnnxNode& node, std::span<const Tensor> inputs, Opsets opsets) {
-            return EvaluateNode(node, inputs, opsets);
-          }};
+  return {.opset = options.opset, .use_ml_domain = options.use_ml_domain, .evaluate = FoldNode};
 }
 
 }  // namespace

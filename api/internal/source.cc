@@ -9,6 +9,7 @@
 #include "api/internal/inputs.h"
 #include "frontend/files/in_context.h"
 #include "frontend/selection.h"
+#include "runtime_check/onnx/evaluator.h"
 
 namespace onnxferry {
 namespace {
@@ -124,7 +125,17 @@ Source OpenSource(const Model& model, const Options& options, Weights weights,
     for (NamedTensors& sample : source.samples) sample = FitSample(graph, std::move(sample));
   });
   RecordOptions(options, source.model);
+  source.references.deduce_types =
+      [framework = source.model.framework, translators = source.translators](
+          const SourceGraph& main_graph, const std::vector<TensorType>& inputs) {
+        return DeduceTypes({.framework = framework, .graph = main_graph}, translators,
+                           {.evaluate = FoldNode}, inputs);
+      };
   return source;
+}
+
+Tensors FoldNode(const OnnxNode& node, std::span<const Tensor> inputs, Opsets opsets) {
+  return EvaluateNode(node, inputs, opsets);
 }
 
 NamedTensors RunSource(const SourceGraph& graph, const References& references,

@@ -39,8 +39,12 @@ Value Progression(Builder& builder, DType dtype, const Size& count, const Progre
   Value terms = Iota(builder, count);
   if (attrs.repeat > 1) terms = terms / attrs.repeat;
   terms = Cast(terms, dtype);
-  if (attrs.step != 1) terms = terms * builder.Scalar(dtype, attrs.step);
-  return attrs.start == 0 ? terms : terms + builder.Scalar(dtype, attrs.start);
+  // MXNet takes float16 for an unsigned type, and so truncates both.
+  auto scalar = [&](double x) {
+    return builder.Scalar(dtype, dtype == kFloat16 ? std::trunc(x) : x);
+  };
+  if (attrs.step != 1) terms = terms * scalar(attrs.step);
+  return attrs.start == 0 ? terms : terms + scalar(attrs.start);
 }
 
 Value Arange(Translation& translation, const ProgressionAttrs& progression,

@@ -90,7 +90,8 @@ Value IndexCopy(Value x, Value indices, Value rows) {
 }
 
 // Slicing the elements' own positions tells where the slice lies.
-Value AssignSlice(Value x, const SliceAttrs& attrs, const std::function<Value(Value)>& updates_for) {
+Value AssignSlice(Value x, const SliceAttrs& attrs,
+                  const std::function<Value(Value)>& updates_for) {
   const Value places = SliceLeadingAxes(Reshape(Iota(x.builder(), x.count()), x.shape()), attrs);
   const Value flat = ScatterElements(Reshape(x, {x.count()}), Reshape(places, {places.count()}),
                                      Reshape(updates_for(places), {places.count()}), 0);

@@ -30,7 +30,11 @@ Tensor FilledWithValue(Interpreter& interpreter, const SourceNode& node, const F
 Tensor ZerosLike(const Tensor& x) { return Tensor::Zeros(x.dtype(), x.shape()); }
 Tensor OnesLike(const Tensor& x) { return Tensor::Full(x.dtype(), x.shape(), 1); }
 
-Tensor Progression(DType dtype, const Shape& shape, const ProgressionAttrs& attrs) {
+Tensor Progression(DType dtype, const Shape& shape, ProgressionAttrs attrs) {
+  if (dtype == kFloat16) {  // MXNet's half type is not std::is_signed, so it goes the unsigned way.
+    attrs.start = std::trunc(attrs.start);
+    attrs.step = std::trunc(attrs.step);
+  }
   Require(attrs.repeat > 0, "repeat must be positive");
   Tensor indices = kernels::Iota(NumElements(shape));
   for (int64_t& index : indices.mutable_values<int64_t>()) index /= attrs.repeat;

@@ -80,13 +80,15 @@ Tensor ScatterInto(const Tensor& x, const Tensor& updates, const Tensor& indices
                    const IndexedShapeAttrs& attrs) {
   Tensors coordinates;
   for (int64_t axis = 0; axis < indices.size(0); ++axis) {
-    coordinates.push_back(InRange(kernels::Pick(indices, 0, axis), x.size(axis), IndexMode::kRaise));
+    coordinates.push_back(
+        InRange(kernels::Pick(indices, 0, axis), x.size(axis), IndexMode::kRaise));
   }
-  return kernels::ScatterND(x.Reshaped(attrs.shape), kernels::Stack(coordinates, indices.rank() - 1),
-                            updates);
+  return kernels::ScatterND(x.Reshaped(attrs.shape),
+                            kernels::Stack(coordinates, indices.rank() - 1), updates);
 }
 
-Tensor ScatterIntoZeros(const Tensor& updates, const Tensor& indices, const IndexedShapeAttrs& attrs) {
+Tensor ScatterIntoZeros(const Tensor& updates, const Tensor& indices,
+                        const IndexedShapeAttrs& attrs) {
   return ScatterInto(Tensor::Zeros(updates.dtype(), attrs.shape), updates, indices, attrs);
 }
 
@@ -95,7 +97,8 @@ Tensor IndexCopy(const Tensor& x, const Tensor& indices, const Tensor& rows) {
 }
 
 Tensor PlacesInSlice(const Tensor& x, const SliceAttrs& attrs) {
-  return kernels::Slice(kernels::Iota(x.count()).Reshaped(x.shape()), SliceRanges(x.shape(), attrs));
+  return kernels::Slice(kernels::Iota(x.count()).Reshaped(x.shape()),
+                        SliceRanges(x.shape(), attrs));
 }
 
 Tensor SliceAssign(const Tensor& x, const Tensor& updates, const SliceAttrs& attrs) {
@@ -104,8 +107,10 @@ Tensor SliceAssign(const Tensor& x, const Tensor& updates, const SliceAttrs& att
   return kernels::ScatterElements(Flat(x), Flat(places), Flat(updates), 0).Reshaped(x.shape());
 }
 
-Tensor SliceAssignScalar(const Tensor& x, const SliceAttrs& attrs, const AssignedScalarAttrs& value) {
-  return SliceAssign(x, Tensor::Full(x.dtype(), PlacesInSlice(x, attrs).shape(), value.scalar), attrs);
+Tensor SliceAssignScalar(const Tensor& x, const SliceAttrs& attrs,
+                         const AssignedScalarAttrs& value) {
+  return SliceAssign(x, Tensor::Full(x.dtype(), PlacesInSlice(x, attrs).shape(), value.scalar),
+                     attrs);
 }
 
 Tensor Choose(const Tensor& condition, const Tensor& a, const Tensor& b) {
@@ -137,7 +142,8 @@ Tensor Ravel(const Tensor& coordinates, const IndexedShapeAttrs& attrs) {
   Tensor positions = Tensor::Zeros(kInt64, {coordinates.size(1)});
   for (size_t axis = 0; axis < attrs.shape.size(); ++axis) {
     const Tensor scaled = kernels::Multiply(positions, Tensor::Scalar(attrs.shape[axis]));
-    positions = kernels::Add(scaled.As(lane), kernels::Pick(coordinates, 0, axis).As(lane)).As(kInt64);
+    positions =
+        kernels::Add(scaled.As(lane), kernels::Pick(coordinates, 0, axis).As(lane)).As(kInt64);
   }
   return positions.As(coordinates.dtype());
 }
