@@ -2,6 +2,7 @@
 
 #include "onnx_emit/layers.h"
 #include "translators/mxnet/common/demands.h"
+#include "translators/mxnet/common/formulas.h"
 #include "translators/translator.h"
 
 namespace onnxferry::mxnet {
@@ -10,11 +11,6 @@ namespace {
 // MXNet gives x itself above 20, which only float64 is fine enough to show.
 Value SoftRelu(Value x) {
   return x.dtype() == kFloat64 ? Where(x > 20, x, Softplus(x)) : Softplus(x);
-}
-
-Value Mish(Value x) {
-  const Value wide = WidenHalf(x);
-  return Cast(wide * Tanh(Softplus(wide)), x.dtype());
 }
 
 Value Activation(Value x, const ActivationAttrs& attrs) {

@@ -20,9 +20,19 @@ Value HardSigmoid(Value x, const HardSigmoidAttrs& attrs) {
   return Emit("HardSigmoid", {x}, {{"alpha", attrs.alpha}, {"beta", attrs.beta}});
 }
 
+// Written as MXNet writes it, so that it reaches minus infinity where e^-x overflows.
+Value LogSigmoid(Value x) { return Cast(Log(Reciprocal(Exp(-WidenHalf(x)) + 1)), x.dtype()); }
+
 // MXNet goes by way of the probability (x + 1) / 2, which costs a float64 its last digits.
 Value ErfInv(Value x) {
   return InverseErf(x.dtype() == kFloat64 ? Where(Abs(x) < 1e-7, x, x + 1 - 1) : x);
+}
+
+// A pole gives the largest float64, which is infinite in the other types.
+Value Psi(Value x) {
+  const Value real = IntegersAs(kFloat32, x);
+  return Cast(Where((real <= 0) & (real == Floor(real)), Highest(kFloat64), Digamma(real)),
+              x.dtype());
 }
 
 constexpr Translator kUnary[] = {
@@ -69,12 +79,15 @@ constexpr Translator kUnary[] = {
     {"relu", Bind<Rectify>},
     {"sigmoid", Bind<OnFloats<Sigmoid>>},
     {"hard_sigmoid", Bind<HardSigmoid>},
+    {"log_sigmoid", Bind<OnFloats<LogSigmoid>>},
+    {"mish", Bind<OnFloats<Mish>>},
     {"softsign", Bind<OnFloats<Softsign>>},
 
     {"erf", Bind<OnFloats<Erf>>},
     {"erfinv", Bind<OnFloats<ErfInv>>},
     {"gamma", Bind<OnFloats<Gamma>>},
     {"gammaln", Bind<OnFloats<LogGamma>>},
+    {"digamma", Bind<Psi>},
 };
 
 }  // namespace

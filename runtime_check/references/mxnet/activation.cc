@@ -8,6 +8,7 @@
 #include "runtime_check/kernels/elementwise.h"
 #include "runtime_check/reference.h"
 #include "runtime_check/references/mxnet/common/axis.h"
+#include "runtime_check/references/mxnet/common/formulas.h"
 
 namespace onnxferry::mxnet {
 namespace {
@@ -44,7 +45,7 @@ Tensor Activation(const Tensor& x, const ActivationAttrs& attrs) {
     case kMish:
       break;
   }
-  return MapFloats(x, [](auto v) { return v * std::tanh(SoftRelu(v)); });
+  return Mish(x);
 }
 
 Tensor Leak(const Tensor& x, const Tensor& slopes) {

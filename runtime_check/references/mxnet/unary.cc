@@ -31,6 +31,10 @@ Tensor SoftSign(const Tensor& x) {
   return kernels::MapFloats(x, [](auto v) { return v / (1 + std::abs(v)); });
 }
 
+Tensor LogSigmoid(const Tensor& x) {
+  return kernels::MapFloats(x, [](auto v) { return std::log(1 / (1 + std::exp(-v))); });
+}
+
 // MXNet asks for the normal quantile of (y + 1) / 2. Newton's method finds it here, from a start
 // that lies above the root.
 double InverseErfOf(double y) {
@@ -57,6 +61,21 @@ Tensor LogGamma(const Tensor& x) {
     return lgamma_r(v, &sign);
   });
 }
+
+double DigammaOf(double x) {
+  using std::numbers::pi;
+  if (x <= 0) {
+    if (x == std::floor(x)) return Highest(kFloat64);
+    return DigammaOf(1 - x) - pi / std::tan(pi * std::remainder(x, 1));
+  }
+  double steps = 0;
+  while (x < 40) steps += 1 / x++;
+  const double t = 1 / (x * x);
+  return std::log(x) - 0.5 / x - t * (1.0 / 12 - t * (1.0 / 120 - t * (1.0 / 252 - t / 240))) -
+         steps;
+}
+
+Tensor Digamma(const Tensor& x) { return MapInSingle(x, &DigammaOf); }
 
 constexpr Reference kUnary[] = {
     {"negative", Bind<Negative>, kExact},
@@ -102,12 +121,15 @@ constexpr Reference kUnary[] = {
     {"relu", Bind<kernels::Relu>, kExact},
     {"sigmoid", Bind<kernels::Sigmoid>, kRounded},
     {"hard_sigmoid", Bind<HardSigmoid>, kRounded},
+    {"log_sigmoid", Bind<LogSigmoid>, kRounded},
+    {"mish", Bind<Mish>, kRounded},
     {"softsign", Bind<SoftSign>, kRounded},
 
     {"erf", Bind<kernels::Erf>, kRounded},
     {"erfinv", Bind<ErfInv>, kRounded},
     {"gamma", Bind<CMath<std::tgamma, std::tgamma>>, kRounded},
     {"gammaln", Bind<LogGamma>, kRounded},
+    {"digamma", Bind<Digamma>, kRounded},
 };
 
 }  // namespace

@@ -74,6 +74,11 @@ Value RoundHalfDown(Value x) {
   return Cast(Where(real - below <= above - real, below, above), x.dtype());
 }
 
+Value Mish(Value x) {
+  const Value wide = WidenHalf(x);
+  return Cast(wide * Tanh(Softplus(wide)), x.dtype());
+}
+
 Value NotEqual(Value a, Value b) { return a != b; }
 Value LogicalAnd(Value a, Value b) { return Cast(a, kBool) & Cast(b, kBool); }
 Value LogicalOr(Value a, Value b) { return Cast(a, kBool) | Cast(b, kBool); }

@@ -23,6 +23,8 @@ Value Magnitude(Value x);
 // 0 for NaN.
 Value SignOrZero(Value x);
 Value RoundHalfDown(Value x);
+// For floats only.
+Value Mish(Value x);
 
 // These give bool.
 Value NotEqual(Value a, Value b);

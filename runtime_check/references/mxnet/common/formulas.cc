@@ -66,6 +66,10 @@ Tensor Radians(const Tensor& x) {
   return MapInSingle(x, [](auto v) { return kPi / 180 * v; });
 }
 
+Tensor Mish(const Tensor& x) {
+  return kernels::MapFloats(x, [](auto v) { return v * std::tanh(std::log1p(std::exp(v))); });
+}
+
 Tensor NotEqual(const Tensor& a, const Tensor& b) { return LogicalNot(kernels::Equal(a, b)); }
 Tensor IsLess(const Tensor& a, const Tensor& b) { return kernels::Zip(a, b, std::less()); }
 Tensor IsLessOrEqual(const Tensor& a, const Tensor& b) {

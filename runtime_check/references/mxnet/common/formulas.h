@@ -19,6 +19,7 @@ Tensor Inverse(const Tensor& x);
 Tensor Square(const Tensor& x);
 Tensor Degrees(const Tensor& x);
 Tensor Radians(const Tensor& x);
+Tensor Mish(const Tensor& x);
 
 // These give bool.
 Tensor NotEqual(const Tensor& a, const Tensor& b);
