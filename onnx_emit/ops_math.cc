@@ -100,7 +100,11 @@ Value Equal(const Operand& a, const Operand& b) {
   return Binary("Equal", a, b);
 }
 Value Less(const Operand& a, const Operand& b) { return Binary("Less", a, b); }
-Value LessOrEqual(const Operand& a, const Operand& b) { return Binary("LessOrEqual", a, b); }
+Value LessOrEqual(const Operand& a, const Operand& b) {
+  // Before opset 16, ONNX's checker cannot infer the type of LessOrEqual.
+  if (Resolved(a, b)[0].builder().opset() < 16) return Less(a, b) | Equal(a, b);
+  return Binary("LessOrEqual", a, b);
+}
 Value operator&(Value a, Value b) { return Binary("And", a, b); }
 Value operator|(Value a, Value b) { return Binary("Or", a, b); }
 Value operator^(Value a, Value b) { return Binary("Xor", a, b); }
@@ -152,6 +156,12 @@ Value Cast(Value x, DType dtype) {
     const bool same_kind = IsFloat(source.dtype()) == IsFloat(x.dtype());
     if (Holds(x.dtype(), source.dtype()) && (same_kind || Holds(dtype, source.dtype()))) {
       return Cast(source, dtype);
+    }
+    // ONNX Runtime drops the first of two Casts, rounding and all, if the second narrows to an
+    // integer. A node between them prevents that.
+    if (!Holds(x.dtype(), source.dtype()) && IsInteger(dtype) &&
+        SizeOf(dtype) < SizeOf(x.dtype())) {
+      return Squeeze(Cast(Unsqueeze(x, {0}), dtype), {0});
     }
   }
   return Emit("Cast", {x}, {{"to", static_cast<int64_t>(dtype)}});

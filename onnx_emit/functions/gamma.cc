@@ -56,6 +56,7 @@ Value GammaOfPositive(Value a) {
 
 // pi times the distance from the nearest whole number, which a product with x itself would blur.
 Value ReducedAngle(Value x) { return (x - Round(x)) * pi; }
+Value ReducedSine(Value x) { return Emit("Sin", {ReducedAngle(x)}); }
 
 Value IsPole(Value x) { return (x <= 0) & (x == Floor(x)); }
 
@@ -65,7 +66,7 @@ Value Gamma(Value x) {
   const Value wide = Cast(x, kFloat64);
   const Value a = Abs(wide);
   const Value upright = GammaOfPositive(a);
-  const Value sine = Sin(ReducedAngle(a)) * (1 - Fmod(Round(a), 2) * 2);
+  const Value sine = ReducedSine(a) * (1 - Fmod(Round(a), 2) * 2);
   const Value mirrored = -pi / (a * upright) / sine;
   const Value result = Where(wide > 0, upright, Where(IsPole(wide), NAN, mirrored));
   return Cast(Where(a < 0x1p-60, Reciprocal(wide), result), x.dtype());
@@ -76,7 +77,7 @@ Value LogGamma(Value x) {
   const Value a = Abs(wide);
   const Value stirling =
       (a - 0.5) * (Log(a) - 1) + (StirlingRemainder(a) + (std::log(2 * pi) - 1) / 2);
-  const Value mirrored = Log(pi / Abs(a * Sin(ReducedAngle(a)))) - stirling;
+  const Value mirrored = Log(pi / Abs(a * ReducedSine(a))) - stirling;
   const Value near = Where(a < 0x1p-60, -Log(a), Log(Abs(Gamma(wide))));
   const Value result = Where(a < kSeriesFrom, near, Where(wide > 0, stirling, mirrored));
   return Cast(Where(IsPole(wide) | IsInf(wide), HUGE_VAL, result), x.dtype());

@@ -14,17 +14,30 @@ bool NeedsFormula(std::string_view op, Value x) {
   return x.dtype() == kFloat64 && !Runs(x.builder(), op, kFloat64);
 }
 
+// ONNX Runtime's float64 sine loses its digits beside the multiples of pi, except 0.
+Value RoughSin(Value x) { return Emit("Sin", {x}); }
+
+// sin(x + turn * pi), by way of an angle near 0. `far` serves where x is too large for that.
+Value ShiftedSin(Value x, double turn, Value far) {
+  // Pi in three parts. The first two are short enough that their multiples are exact.
+  constexpr double kPiParts[] = {0x1.921fb54p+1, 0x442d184p-55, 0x69898cc51701b8p-111};
+  const Value half_turns = Round(x / std::numbers::pi + turn);
+  Value angle = x;
+  for (double part : kPiParts) angle = angle - (half_turns - turn) * part;
+  const Value sign = 1 - Abs(Fmod(half_turns, 2)) * 2;
+  return Where(Abs(x) < 0x1p23, sign * RoughSin(angle), far);
+}
+
 }  // namespace
 
-Value Sin(Value x) { return Emit("Sin", {x}); }
+Value Sin(Value x) { return x.dtype() == kFloat64 ? ShiftedSin(x, 0, RoughSin(x)) : RoughSin(x); }
 
 Value Cos(Value x) {
   if (!NeedsFormula("Cos", x)) return Emit("Cos", {x});
-  // The quotient keeps its digits near the zeros of the cosine. It fails where x is 0, or too large
-  // to double.
-  const Value quotient = Sin(x * 2) / (Sin(x) * 2);
-  const Value half_sine = Sin(x / 2);
-  return Where(Abs(quotient) < 0.5, quotient, 1 - half_sine * half_sine * 2);
+  // The quotient keeps its digits near the zeros of the cosine, unless x is too large to double.
+  const Value quotient = RoughSin(x * 2) / (RoughSin(x) * 2);
+  const Value half_sine = RoughSin(x / 2);
+  return ShiftedSin(x, 0.5, Where(Abs(quotient) < 0.5, quotient, 1 - half_sine * half_sine * 2));
 }
 
 Value Tan(Value x) { return NeedsFormula("Tan", x) ? Sin(x) / Cos(x) : Emit("Tan", {x}); }
@@ -42,8 +55,8 @@ Value Atan(Value x) {
   // The angle that float32 misses by is so small that it equals its own tangent.
   const Value slope = Clip(x, -0x1p64, 0x1p64);
   const Value rough = Cast(Atan(Cast(slope, kFloat32)), kFloat64);
-  const Value sine = Sin(rough);
-  const Value cosine = Cos(rough);
+  const Value sine = RoughSin(rough);
+  const Value cosine = RoughSin(std::numbers::pi / 2 - Abs(rough));
   return rough + (slope * cosine - sine) / (cosine + slope * sine);
 }
 

@@ -25,8 +25,7 @@ Value AllClose(Value a, Value b, const AllCloseAttrs& attrs) {
   const Value allowed = Abs(WidenHalf(IntegersAs(kFloat32, b))) * attrs.rtol + attrs.atol;
   Value is_close = (a == b) | (gap <= Cast(allowed, gap.dtype()));
   if (attrs.equal_nan) is_close = is_close | (IsNaN(a) & IsNaN(b));
-  const Value verdict = Cast(ReduceAll(is_close, AxisRange(0, a.rank())), kUint8);
-  return attrs.is_np_shape ? verdict : Unsqueeze(verdict, {0});
+  return Cast(ReduceAll(is_close, AxisRange(0, a.rank())), kUint8);
 }
 
 constexpr Translator kComparison[] = {

@@ -1,5 +1,7 @@
 // Functions of one tensor, element by element.
 
+#include <cmath>
+
 #include "onnx_emit/functions.h"
 #include "onnx_emit/layers.h"
 #include "translators/mxnet/common/elementwise.h"
@@ -12,7 +14,15 @@ namespace {
 Value Negative(Value x) { return -RequireNumbers(x); }
 Value Rectify(Value x) { return Relu(RequireNumbers(x)); }
 Value InverseSqrt(Value x) { return Reciprocal(Sqrt(x)); }
-Value InverseCbrt(Value x) { return Reciprocal(Cbrt(x)); }
+Value InverseCbrt(Value x) { return Where(x == 0, Reciprocal(x), Reciprocal(Cbrt(x))); }
+
+Value CubeRoot(Value x) {
+  if (x.dtype() == kInt32 || x.dtype() == kInt64) {
+    Refuse("the C library decides the cube root of a large integer (3375 gives 14 with glibc); ",
+           "cast the input to a float type");
+  }
+  return OnFloats<Cbrt>(x);
+}
 
 Value HardSigmoid(Value x, const HardSigmoidAttrs& attrs) {
   RequireFloat(x, "the input");
@@ -23,8 +33,13 @@ Value HardSigmoid(Value x, const HardSigmoidAttrs& attrs) {
 // Written as MXNet writes it, so that it reaches minus infinity where e^-x overflows.
 Value LogSigmoid(Value x) { return Cast(Log(Reciprocal(Exp(-WidenHalf(x)) + 1)), x.dtype()); }
 
-// MXNet goes by way of the probability (x + 1) / 2, which costs a float64 its last digits.
 Value ErfInv(Value x) {
+  if (!IsFloat(x.dtype())) {
+    // MXNet's builds give 0 outside the domain, and the only other integers in it are the poles.
+    const Value real = IntegersAs(kFloat64, x);
+    return Cast(Where(Abs(real) == 1, real * HUGE_VAL, 0), x.dtype());
+  }
+  // MXNet goes by way of the probability (x + 1) / 2, which costs a float64 its last digits.
   return InverseErf(x.dtype() == kFloat64 ? Where(Abs(x) < 1e-7, x, x + 1 - 1) : x);
 }
 
@@ -52,10 +67,10 @@ constexpr Translator kUnary[] = {
     {"square", Bind<Square>},
     {"sqrt", Bind<OnFloats<Sqrt>>},
     {"rsqrt", Bind<OnFloats<InverseSqrt>>},
-    {"cbrt", Bind<OnFloats<Cbrt>>},
+    {"cbrt", Bind<CubeRoot>},
     {"rcbrt", Bind<OnFloats<InverseCbrt>>},
-    {"exp", Bind<OnFloats<Exp>>},
-    {"expm1", Bind<OnFloats<Expm1>>},
+    {"exp", Bind<Tabulated<Exp, std::exp>>},
+    {"expm1", Bind<Tabulated<Expm1, std::expm1>>},
     {"log", Bind<OnFloats<Log>>},
     {"log1p", Bind<OnFloats<Log1p>>},
     {"log2", Bind<OnFloats<Log2>>},
@@ -69,9 +84,9 @@ constexpr Translator kUnary[] = {
     {"arcsin", Bind<OnFloats<Asin>>},
     {"arccos", Bind<OnFloats<Acos>>},
     {"arctan", Bind<OnFloats<Atan>>},
-    {"sinh", Bind<OnFloats<Sinh>>},
-    {"cosh", Bind<OnFloats<Cosh>>},
-    {"tanh", Bind<OnFloats<Tanh>>},
+    {"sinh", Bind<Tabulated<Sinh, std::sinh>>},
+    {"cosh", Bind<Tabulated<Cosh, std::cosh>>},
+    {"tanh", Bind<Tabulated<Tanh, std::tanh>>},
     {"arcsinh", Bind<OnFloats<Asinh>>},
     {"arccosh", Bind<OnFloats<Acosh>>},
     {"arctanh", Bind<OnFloats<Atanh>>},
@@ -84,8 +99,8 @@ constexpr Translator kUnary[] = {
     {"softsign", Bind<OnFloats<Softsign>>},
 
     {"erf", Bind<OnFloats<Erf>>},
-    {"erfinv", Bind<OnFloats<ErfInv>>},
-    {"gamma", Bind<OnFloats<Gamma>>},
+    {"erfinv", Bind<ErfInv>},
+    {"gamma", Bind<Tabulated<Gamma, std::tgamma>>},
     {"gammaln", Bind<OnFloats<LogGamma>>},
     {"digamma", Bind<Psi>},
 };

@@ -46,11 +46,8 @@ struct AllCloseAttrs {
   float rtol = 1e-5F;
   float atol = 1e-8F;
   bool equal_nan = true;
-  bool is_np_shape = false;
 
-  void Read(AttrReader& read) {
-    read("rtol", rtol)("atol", atol)("equal_nan", equal_nan).FromGraph("is_np_shape", is_np_shape);
-  }
+  void Read(AttrReader& read) { read("rtol", rtol)("atol", atol)("equal_nan", equal_nan); }
 };
 
 }  // namespace onnxferry::mxnet

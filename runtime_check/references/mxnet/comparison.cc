@@ -32,7 +32,7 @@ Tensor AllClose(const Tensor& a, const Tensor& b, const AllCloseAttrs& attrs) {
   Tensor is_close = LogicalOr(kernels::Equal(a, b), IsLessOrEqual(gap.As(real), allowed));
   if (attrs.equal_nan) is_close = LogicalOr(is_close, LogicalAnd(IsNaN(a), IsNaN(b)));
   const bool verdict = std::ranges::all_of(is_close.values<bool>(), std::identity());
-  return Tensor::Full(kUint8, attrs.is_np_shape ? Shape{} : Shape{1}, verdict);
+  return Tensor::Full(kUint8, {}, verdict);
 }
 
 constexpr Reference kComparison[] = {

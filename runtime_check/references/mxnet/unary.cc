@@ -41,7 +41,7 @@ double InverseErfOf(double y) {
   constexpr double kSlopeAtZero = 2 * std::numbers::inv_sqrtpi;
   if (std::abs(y) < 1e-7) return y / kSlopeAtZero;
   const double target = std::abs(y + 1 - 1);
-  if (!(target < 1)) return std::abs(y) <= 1 ? y * HUGE_VAL : NAN;
+  if (target == 1) return y * HUGE_VAL;
   double x = std::sqrt(-std::log1p(-target * target));
   for (int step = 0; step < 8; ++step) {
     // The logarithm of erfc is nearly straight, where erf itself is flat.
@@ -52,7 +52,11 @@ double InverseErfOf(double y) {
   return std::copysign(x, y);
 }
 
-Tensor ErfInv(const Tensor& x) { return kernels::MapIn<double>(x, &InverseErfOf); }
+Tensor ErfInv(const Tensor& x) {
+  const double outside = IsFloat(x.dtype()) ? NAN : 0;
+  return kernels::MapIn<double>(
+      x, [=](double y) { return std::abs(y) <= 1 ? InverseErfOf(y) : outside; });
+}
 
 // lgamma itself writes the sign to a global, which threads must not share.
 Tensor LogGamma(const Tensor& x) {

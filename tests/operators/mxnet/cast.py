@@ -7,6 +7,7 @@ from operators.inputs import Edges, Random, Values, Weight
 NEAR_HALF_TIES = Values(
     [1 + 2**-11 + 2**-40, 1 + 3 * 2**-11, 65519, 65520, 3e-8, 2**-25]
 )
+ROUNDING_UP = Values([2.9999999999, 100.99, 2**32 + 5])
 
 
 def multicast(narrow, *changes):
@@ -34,6 +35,15 @@ CASES = [
     *(
         Case("amp_cast", f"dtype={to}", Edges(), dtypes=NUMERIC)
         for to in ("float16", "float32")
+    ),
+    *(
+        Case(
+            "Cast",
+            f"dtype={to}",
+            Node("Cast", f"dtype={via}", ROUNDING_UP),
+            dtypes="float64",
+        )
+        for via, to in [("float32", "uint8"), ("float16", "int8"), ("int64", "int32")]
     ),
     Case("amp_multicast", "num_outputs=2", Random(2, 3), Random(4), outputs=2),
     multicast(

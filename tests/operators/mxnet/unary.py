@@ -54,10 +54,10 @@ def sweep(random):
 TIES = Values(
     [0.5, 1.5, 2.5, -0.5, -1.5, -2.5, 0.49999997, 0.4998, -0.4998, 1025, 8388609, -1.7]
 )
-WHOLE = Values([*range(-3, 13), 19, 20, 27, 36, 37, 64, 100, 125])
-# Past these, the last digit of a float64 decides an integer result.
-SMALL_WHOLE = Values(range(-3, 22))
-GROWING = ("exp", "expm1", "sinh", "cosh", "gamma")
+WHOLE = Values(
+    [*range(-3, 24), -100, -38, -37, -20, -19, 27, 36, 37, 40, 43, 44, 64, 100, 125]
+)
+REFUSED = {"cbrt": dict.fromkeys(("int32", "int64"), "cast the input to a float type")}
 
 CASES = [
     *(Case(op, Edges(), dtypes=NUMERIC) for op in ROUNDINGS + EXACT_OPS),
@@ -76,7 +76,8 @@ CASES = [
             Case(op, Edges(), dtypes=FLOATS, within=within, symbolic=None),
             Case(
                 op,
-                SMALL_WHOLE if op in GROWING else WHOLE,
+                WHOLE,
+                refused=REFUSED.get(op),
                 dtypes=INTEGERS,
                 symbolic=None,
             ),

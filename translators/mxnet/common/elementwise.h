@@ -2,6 +2,8 @@
 
 // Adapters that make MXNet's elementwise operators out of plain formulas.
 
+#include <vector>
+
 #include "core/error.h"
 #include "frontend/mxnet/attrs/elementwise.h"
 #include "onnx_emit/ops.h"
@@ -30,6 +32,19 @@ inline Value PromotedForScalar(Value x, const ScalarAttrs& attrs) {
 template <Value (*Formula)(Value)>
 Value OnFloats(Value x) {
   return Cast(Formula(IntegersAs(kFloat64, x)), x.dtype());
+}
+
+// As OnFloats, for a function whose last digit decides an integer result, since it grows fast or
+// creeps up to a whole number. Integers read C's own results from a table, past whose ends the
+// truncated result no longer changes.
+template <Value (*Formula)(Value), double (*InC)(double)>
+Value Tabulated(Value x) {
+  if (IsFloat(x.dtype())) return Formula(x);
+  constexpr int kReach = 64;
+  std::vector<double> results;
+  for (int i = -kReach; i <= kReach; ++i) results.push_back(InC(i));
+  const Value table = x.builder().Constant(Tensor::Vector(results).As(x.dtype()));
+  return Gather(table, Cast(Clip(IntegersAs(kFloat32, x), -kReach, kReach) + kReach, kInt64));
 }
 
 template <auto Formula>
