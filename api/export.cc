@@ -35,7 +35,7 @@ void ExportInto(Report& report, const Model& model, fs::path destination, const 
   if (!report.status.ok()) return;
   PendingModel pending(conversion.Build(), destination);
   const Bytes written = pending.Map();
-  const Bytes external = pending.external_data_path().empty() ? Bytes() : pending.MapExternalData();
+  Bytes external = pending.external_data_path().empty() ? Bytes() : pending.MapExternalData();
 
   if (options.check) {
     const OnnxModel onnx = ReadOnnx(written, [&](const std::string&) -> Bytes { return external; });
@@ -70,7 +70,7 @@ void CheckOpInto(CheckedOp& checked, const std::string& op, const Tensors& input
   NamedTensors sample;
   for (const Tensor& input : inputs) {
     const std::string name = absl::StrCat("input", sample.size());
-    options.inputs.insert(options.inputs.begin(), {name, input.type().dims});
+    options.inputs.insert(options.inputs.begin(), {name, input.type().dims, input.dtype()});
     sample.push_back({name, input});
   }
   options.samples = {std::move(sample)};

@@ -102,6 +102,9 @@ ExitStatus ExportOrCheck(const Arguments& arguments) {
                             : TryCheck(arguments.model, arguments.onnx_file, options);
   if (report.status.ok() && !arguments.quiet) Print(std::cout, Render(report, Format::kText));
   const ExitStatus status = Conclude(report.status);
+  if (!report.status.ok()) {
+    for (const std::string& note : report.notes) Print(std::cerr, "note: " + note + "\n");
+  }
   report_file.Write(report);
   return status;
 }

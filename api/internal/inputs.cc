@@ -96,15 +96,24 @@ NamedTensors MatchArrays(const NamedTensors& arrays, const SourceGraph& graph) {
   return MatchArrays(arrays, InputNames(graph), all);
 }
 
-void AdoptSample(SourceGraph& graph, const NamedTensors& sample, const Strings& typed) {
+Strings AdoptSample(SourceGraph& graph, const NamedTensors& sample, const Strings& typed) {
+  Strings notes;
   auto array = sample.begin();
   for (int id : graph.LiveInputs()) {
     SourceNode& input = graph.nodes[id];
     const TensorType type = (array++)->tensor.type();
-    if (!std::ranges::count(typed, input.name)) input.dtype = type.dtype;
+    if (!std::ranges::count(typed, input.name)) {
+      if (const DType before = input.dtype.value_or(kFloat32); before != type.dtype) {
+        notes.push_back(absl::StrCat("Input \"", input.name, "\" is ", ToString(type.dtype),
+                                     " because its sample is; --input ", input.name,
+                                     "=:", ToString(before), " converts the sample instead."));
+      }
+      input.dtype = type.dtype;
+    }
     if (!input.dims) input.dims = Dims(type.dims.size());
     input.suggested_dims = type.dims;
   }
+  return notes;
 }
 
 NamedTensors FitSample(const SourceGraph& graph, NamedTensors sample) {

@@ -24,8 +24,8 @@ NamedTensors MatchArrays(const NamedTensors& arrays, const Strings& names,
 NamedTensors MatchArrays(const NamedTensors& arrays, const SourceGraph& graph);
 
 // The sample, matched to the graph, gives each input its rank and suggests its sizes. It gives the
-// type too, but for the inputs named in `typed`.
-void AdoptSample(SourceGraph& graph, const NamedTensors& sample, const Strings& typed);
+// type too, but for the inputs named in `typed`. Returns a note on each type that it changed.
+Strings AdoptSample(SourceGraph& graph, const NamedTensors& sample, const Strings& typed);
 
 // Converts a matched sample to the types of the inputs. Rejects a shape that they do not take.
 NamedTensors FitSample(const SourceGraph& graph, NamedTensors sample);

@@ -77,7 +77,10 @@ void SettleInputs(Source& source, const Options& options, const OnnxModel* file)
   for (const NamedTensors& sample : options.samples) {
     source.samples.push_back(MatchArrays(sample, graph));
   }
-  if (!source.samples.empty()) AdoptSample(graph, source.samples.front(), typed);
+  if (source.samples.empty()) return;
+  for (std::string& note : AdoptSample(graph, source.samples.front(), typed)) {
+    source.model.notes.push_back(std::move(note));
+  }
 }
 
 void ConvertFloats(Source& source, DType dtype) {

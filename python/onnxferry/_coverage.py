@@ -9,7 +9,7 @@ from onnxferry._report import Rendered, parse_json
 
 @dataclass(frozen=True)
 class CoverageRow:
-    """An operator, with what its test cases passed in. `notes` has its limits, or why it is not supported."""
+    """An operator and what it passed. `notes` has its limits, or why it is not supported."""
 
     op: str
     family: str

@@ -129,6 +129,13 @@ def test_sample_is_checked_too(tmp_path):
     assert "data=float32[1,1,17,11]" in command("export", EXAMPLE, "--sample", "picture.npy").stdout
 
 
+def test_a_sample_of_the_wrong_type_is_explained(tmp_path):
+    np.save("doubles.npy", SAMPLE["data"].astype(np.float64))
+    assert "--input data=:float32" in failed_export(tmp_path, EXAMPLE, "--sample", "doubles.npy")
+    command("export", EXAMPLE, "--sample", "doubles.npy", "--input", "data=:float32")
+    assert_runs_like_mxnet("shapes.onnx")
+
+
 def test_run_takes_a_model_or_an_onnx_file():
     command("export", EXAMPLE, "-o", "exported.bin")
     for model in (EXAMPLE, "exported.bin"):
@@ -218,7 +225,7 @@ def test_weights_of_another_model(tmp_path):
     [
         (
             ["--input", "data=1,3,24,24"],
-            'node "conv0_fwd" (Convolution), inputs float32[1,3,24,24]',
+            '"conv0_fwd" (Convolution), inputs float32[1,3,24,24]',
         ),
         (["--input", "date=1,1,24,24"], 'did you mean "data"'),
         (["--input", "data=1,1,2.5,24"], '"2.5" is not a size'),

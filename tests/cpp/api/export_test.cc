@@ -102,7 +102,7 @@ TEST_F(ExportTest, ProgressCanCancel) {
 }
 
 TEST_F(ExportTest, NoExceptionEscapes) {
-  const auto status_when_thrown = [&](auto exception) {
+  const auto status_when_thrown = [&](const auto& exception) {
     Options options = WithTwice(2);
     options.operators[0].reference = [=](const ReferenceCall&) -> Tensors { throw exception; };
     return Export(ToyModel(), file_, options).status();
