@@ -15,7 +15,7 @@ gives separate variables with different values.
 
     dtypes     the case runs once in each; float32 by default. One that MXNet rejects is recorded
                as such and left out, but a case that runs in none fails
-    within     a tolerance from `tolerances.py`, or a list with one for each output; EXACT by default
+    within     a tolerance from `tolerances.py`, or a list with one per output; EXACT by default
     outputs    how many outputs to compare (1 by default), or a list of their indices
     also       other values of the graph to compare, after those
     symbolic   the axes that are symbolic in the second export. BATCH, the default, is the first

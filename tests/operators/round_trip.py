@@ -4,8 +4,8 @@ from contextlib import contextmanager
 
 import numpy as np
 import onnx
-import onnxferry
 
+import onnxferry
 from operators.cases import NEEDS_FLOAT32
 from support.mxnet_files import params_bytes
 from support.runtime import load_session, run_session

@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import onnx
-import onnxferry
 import pytest
 
+import onnxferry
 from models.cache import built
 from models.catalogue import FROM_GLUON, REFUSED, WITH_REAL_WEIGHTS, WITH_SEEDED_WEIGHTS
 from models.comparison import difference, vacuity

@@ -3,9 +3,9 @@
 import tempfile
 from pathlib import Path
 
-import onnxferry
 import pytest
 
+import onnxferry
 from operators.coverage import Row, load_rows, update_row
 from operators.recordings import load_recordings
 from operators.round_trip import MismatchError, RoundTrip, opsets_of
