@@ -51,7 +51,7 @@ void AddModel(CLI::App& command, Arguments& to) {
               "An attribute that you know to have no effect on results");
   command.add_option("--dtype", to.dtype, "Convert the model to this float type")
       ->type_name("TYPE")
-      ->check(CLI::IsMember({"float16", "float32", "float64"}));
+      ->check(CLI::IsMember({"float16", "float32"}));
 }
 
 void AddOpset(CLI::App& command, Arguments& to) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <limits>
 
 #include "api/internal/inputs.h"
@@ -36,10 +35,10 @@ void Widen(Deviation& deviation, const Tensor& expected, const Tensor& actual) {
   }
 }
 
-NamedTensors DrawSample(const std::vector<InputPlan>& plan) {
+NamedTensors DrawSample(const std::vector<InputPlan>& plan, int round) {
   NamedTensors sample;
   for (const InputPlan& input : plan) {
-    sample.push_back({input.name, check::Draw(input, /*round=*/0, /*seed=*/sample.size())});
+    sample.push_back({input.name, check::Draw(input, round, /*seed=*/sample.size())});
   }
   return sample;
 }
@@ -50,7 +49,9 @@ std::vector<Deviation> Deviations(const Source& source,
                                   const std::vector<std::vector<InputPlan>>& plans,
                                   const OnnxModel& onnx) {
   std::vector<NamedTensors> samples = source.samples;
-  if (samples.empty()) std::ranges::transform(plans, std::back_inserter(samples), DrawSample);
+  for (int round = 0; source.samples.empty() && round < check::kRanges; ++round) {
+    samples.push_back(DrawSample(plans[round % plans.size()], round));
+  }
 
   const SourceGraph& graph = *source.unconverted;
   std::vector<Deviation> deviations;
