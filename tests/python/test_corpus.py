@@ -30,7 +30,6 @@ UNSUPPORTED = {
     "mobileface-det-yolo",
     "resnet18-end-to-end",
     "ssd512-vgg16",
-    "xdl-dnn",
 }
 
 
