@@ -1,8 +1,8 @@
 #pragma once
 
 // Functions of <cmath> on float Values, with C's results at infinities, poles and NaN. Each is one
-// node where ONNX has the operator and ONNX Runtime has its kernel. Elsewhere it is a formula that
-// is good to a few units in the last place.
+// node where ONNX has the operator and ONNX Runtime has a sound kernel. Elsewhere it is a formula
+// that is good to a few units in the last place.
 
 #include "onnx_emit/ops.h"
 

@@ -1,6 +1,7 @@
 // Functions of one tensor, element by element.
 
 #include <cmath>
+#include <numbers>
 
 #include "onnx_emit/functions.h"
 #include "onnx_emit/layers.h"
@@ -16,12 +17,21 @@ Value Rectify(Value x) { return Relu(RequireNumbers(x)); }
 Value InverseSqrt(Value x) { return Reciprocal(Sqrt(x)); }
 Value InverseCbrt(Value x) { return Where(x == 0, Reciprocal(x), Reciprocal(Cbrt(x))); }
 
+// For the integer results that hang on the last digit of a C function, and are too many to list.
+[[noreturn]] void RefuseLastDigit(Value x) {
+  Refuse("on ", ToString(x.dtype()), " the result depends on how MXNet's C library rounds; ",
+         "cast the input to a float type");
+}
+
 Value CubeRoot(Value x) {
-  if (x.dtype() == kInt32 || x.dtype() == kInt64) {
-    Refuse("the C library decides the cube root of a large integer (3375 gives 14 with glibc); ",
-           "cast the input to a float type");
-  }
+  // With glibc, 3375 gives 14.
+  if (x.dtype() == kInt32 || x.dtype() == kInt64) RefuseLastDigit(x);
   return OnFloats<Cbrt>(x);
+}
+
+Value GammaLn(Value x) {
+  if (x.dtype() == kInt64) RefuseLastDigit(x);
+  return OnFloats<LogGamma>(x);
 }
 
 Value HardSigmoid(Value x, const HardSigmoidAttrs& attrs) {
@@ -39,8 +49,10 @@ Value ErfInv(Value x) {
     const Value real = IntegersAs(kFloat64, x);
     return Cast(Where(Abs(real) == 1, real * HUGE_VAL, 0), x.dtype());
   }
-  // MXNet goes by way of the probability (x + 1) / 2, which costs a float64 its last digits.
-  return InverseErf(x.dtype() == kFloat64 ? Where(Abs(x) < 1e-7, x, x + 1 - 1) : x);
+  if (x.dtype() != kFloat64) return InverseErf(x);
+  // MXNet takes the tangent near 0, and elsewhere goes by way of the probability (x + 1) / 2. Both
+  // cost a float64 its last digits.
+  return Where(Abs(x) < 1e-7, x / (2 * std::numbers::inv_sqrtpi), InverseErf(x + 1 - 1));
 }
 
 // A pole gives the largest float64, which is infinite in the other types.
@@ -101,7 +113,7 @@ constexpr Translator kUnary[] = {
     {"erf", Bind<OnFloats<Erf>>},
     {"erfinv", Bind<ErfInv>},
     {"gamma", Bind<Tabulated<Gamma, std::tgamma>>},
-    {"gammaln", Bind<OnFloats<LogGamma>>},
+    {"gammaln", Bind<GammaLn>},
     {"digamma", Bind<Psi>},
 };
 

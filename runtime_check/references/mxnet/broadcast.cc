@@ -4,6 +4,7 @@
 
 #include "runtime_check/kernels/movement.h"
 #include "runtime_check/reference.h"
+#include "runtime_check/references/mxnet/common/axis.h"
 
 namespace onnxferry::mxnet {
 namespace {
@@ -14,9 +15,9 @@ Tensor BroadcastAxis(const Tensor& x, const BroadcastAxisAttrs& attrs) {
   Require(attrs.axis.size() == attrs.size.size(), "expected one size for each axis");
   Shape shape = x.shape();
   for (size_t i = 0; i < attrs.axis.size(); ++i) {
-    const int64_t axis = attrs.axis[i];
+    const int64_t axis = CheckedAxis(attrs.axis[i], x.rank());
     Require(x.size(axis) == 1, "axis ", axis, " has size ", x.size(axis), ", not 1");
-    shape[axis < 0 ? axis + x.rank() : axis] = attrs.size[i];
+    shape[axis] = attrs.size[i];
   }
   return kernels::Expand(x, shape);
 }

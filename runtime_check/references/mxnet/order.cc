@@ -6,6 +6,7 @@
 #include "runtime_check/kernels/reduce.h"
 #include "runtime_check/kernels/sort.h"
 #include "runtime_check/reference.h"
+#include "runtime_check/references/mxnet/common/axis.h"
 
 namespace onnxferry::mxnet {
 namespace {
@@ -17,9 +18,8 @@ struct Along {
   int64_t axis;
 
   Along(const Tensor& input, std::optional<int64_t> given)
-      : x(given ? input : input.Reshaped({input.count()})), axis(given.value_or(0)) {
-    if (axis < 0) axis += x.rank();
-  }
+      : x(given ? input : input.Reshaped({input.count()})),
+        axis(CheckedAxis(given.value_or(0), x.rank())) {}
 
   // Of the first k in order, or of all if k is below 1.
   Tensor Positions(bool ascend, int64_t k = 0) const {

@@ -4,7 +4,7 @@ import numpy as np
 
 from operators.cases import ALL, FLOATS, HALF_AS_SINGLE, NUMERIC, Case
 from operators.inputs import Distinct, Edges, Indices, Values
-from operators.mxnet.reduce import SPECIAL_COLUMNS, SPECIAL_ROWS
+from operators.mxnet.reduce import LONG_ROWS, SPECIAL_COLUMNS, SPECIAL_ROWS
 
 SEARCHES = [{}, "keepdims=True", "axis=0", "axis=-1 keepdims=True"]
 SORTS = ["axis=0", "axis=None", "axis=-2 is_ascend=False"]
@@ -22,6 +22,7 @@ def searches(op):
     yield Case(op, "axis=0", Edges(keep=is_number), dtypes=NUMERIC)
     yield Case(op, "axis=1", Values(SPECIAL_ROWS), dtypes=FLOATS)
     yield Case(op, "axis=0", Values(SPECIAL_COLUMNS), dtypes=FLOATS)
+    yield Case(op, "axis=1", Values(LONG_ROWS))
     # A position that the dtype cannot hold.
     far = np.where(np.arange(2500) == 2303, 1, 0) * (1 if op == "argmax" else -1) + 1
     yield Case(op, Values(far), dtypes=("float16", "int8", "uint8"))
@@ -38,9 +39,7 @@ def tops(result, outputs):
     kind = f"ret_typ={result}"
     yield Case("topk", kind, "k=3", Distinct(3, 40), dtypes=NUMERIC, outputs=outputs)
     for attrs in TOPS:
-        yield Case(
-            "topk", kind, attrs, Distinct(2, 3, 4), outputs=outputs, symbolic=ALL
-        )
+        yield Case("topk", kind, attrs, Distinct(2, 3, 4), outputs=outputs, symbolic=ALL)
 
 
 CASES = [

@@ -34,6 +34,9 @@ SPECIAL_ROWS = [
 ]
 SPECIAL_COLUMNS = list(zip(*SPECIAL_ROWS, strict=True))
 
+# Long enough for a runtime's vector loops. Line i has its NaN at 7 i, and the last has none.
+LONG_ROWS = [[nan if k == 7 * i else k % 11 for k in range(40)] for i in range(7)]
+
 
 def cases_of(op, within, attrs=()):
     yield Case(op, *attrs, "axis=1", Random(2, 3, 4), dtypes=WITH_BOOL, within=within)
@@ -69,6 +72,11 @@ CASES = [
         for axes in ("axis=(0,1) keepdims=True", {})
     ),
     *(Case(op, Edges(), dtypes=INTEGERS) for op in ("max", "min")),
+    *(
+        Case(op, f"axis={axis}", Values(LONG_ROWS), dtypes=FLOATS)
+        for op in ("max", "min")
+        for axis in (0, 1)
+    ),
     Case("sum", Values(2.5), numpy=True),
     Case("sum", "axis=1", Random(2, 3000), dtypes=FLOATS, within=SUMS),
     Case("sum", "axis=(1,-1)", Random(2, 3), invalid="listed twice"),
@@ -84,14 +92,8 @@ CASES = [
         within=ULPS,
     ),
     Case("norm", "ord=3", Random(3), invalid="1 or 2"),
-    *(
-        norm_as(order, dtype)
-        for order in (1, 2)
-        for dtype in ("float16", "float64", "int32")
-    ),
-    Case(
-        "moments", "axes=(1,)", Random(2, 5, 3), dtypes=NUMERIC, outputs=2, within=SUMS
-    ),
+    *(norm_as(order, dtype) for order in (1, 2) for dtype in ("float16", "float64", "int32")),
+    Case("moments", "axes=(1,)", Random(2, 5, 3), dtypes=NUMERIC, outputs=2, within=SUMS),
     *(
         Case("moments", attrs, Random(2, 5, 3), outputs=2, within=SUMS, symbolic=ALL)
         for attrs in ("axes=(0,-1) keepdims=True", "axes=(0,1,2)")

@@ -51,22 +51,18 @@ def sweep(random):
     return np.stack([magnitudes, -magnitudes])
 
 
-TIES = Values(
-    [0.5, 1.5, 2.5, -0.5, -1.5, -2.5, 0.49999997, 0.4998, -0.4998, 1025, 8388609, -1.7]
-)
-WHOLE = Values(
-    [*range(-3, 24), -100, -38, -37, -20, -19, 27, 36, 37, 40, 43, 44, 64, 100, 125]
-)
-REFUSED = {"cbrt": dict.fromkeys(("int32", "int64"), "cast the input to a float type")}
+TIES = Values([0.5, 1.5, 2.5, -0.5, -1.5, -2.5, 0.49999997, 0.4998, -0.4998, 1025, 8388609, -1.7])
+WHOLE = Values([*range(-3, 24), -100, -38, -37, -20, -19, 27, 36, 37, 40, 43, 44, 64, 100, 125])
+REFUSED = {
+    op: dict.fromkeys(dtypes, "cast the input to a float type")
+    for op, dtypes in [("cbrt", ("int32", "int64")), ("gammaln", ("int64",))]
+}
 
 CASES = [
     *(Case(op, Edges(), dtypes=NUMERIC) for op in ROUNDINGS + EXACT_OPS),
     *(Case(op, TIES, dtypes=FLOATS) for op in ROUNDINGS),
     *(Case(op, Random(3, 4, low=-100, high=100), dtypes=NUMERIC) for op in EXACT_OPS),
-    *(
-        Case(op, Values([2**53 + 1, 3 * 10**9]), dtypes="int64")
-        for op in ("abs", "sign", "relu")
-    ),
+    *(Case(op, Values([2**53 + 1, 3 * 10**9]), dtypes="int64") for op in ("abs", "sign", "relu")),
     *(
         case
         for ops, within in [(ROUNDED_OPS, ULPS), (CANCELLING_OPS, UNIT_ULPS)]
@@ -92,15 +88,14 @@ CASES = [
         ]
     ),
     Case("log2", Values(2.0 ** np.arange(-14, 16)), dtypes=FLOATS, within=EXACT),
-    Case(
-        "log10", Values(10.0 ** np.arange(10)), dtypes=("float32", "float64", "int32")
-    ),
+    Case("log10", Values(10.0 ** np.arange(10)), dtypes=("float32", "float64", "int32")),
     Case(
         "gamma",
         Values([100.3, 171.5, 172, -100.3, -170.5]),
         dtypes="float64",
         within=ULPS,
     ),
+    Case("erfinv", Values([9e-8, -1.1e-7]), dtypes="float64", within=ULPS),
     Case("cosh", Values([710.2, -710.2, 711]), dtypes="float64", within=ULPS),
     Case("hard_sigmoid", Edges(), dtypes=FLOATS, within=UNIT_ULPS),
     Case(

@@ -7,6 +7,7 @@
 #include "runtime_check/kernels/elementwise.h"
 #include "runtime_check/kernels/movement.h"
 #include "runtime_check/kernels/reduce.h"
+#include "runtime_check/references/mxnet/common/axis.h"
 #include "runtime_check/references/mxnet/common/formulas.h"
 
 namespace onnxferry::mxnet {
@@ -29,9 +30,7 @@ Tensor ReduceEachLine(const Tensor& lines, const Reducer& reducer) {
 std::vector<bool> MarkAxes(const Tensor& x, const Ints& axes) {
   std::vector<bool> is_listed(x.rank());
   for (int64_t axis : axes) {
-    Require(axis >= -x.rank() && axis < x.rank(), "axis ", axis, " is out of range for ",
-            ToString(x.type()));
-    auto mark = is_listed[axis < 0 ? axis + x.rank() : axis];
+    auto mark = is_listed[CheckedAxis(axis, x.rank())];
     Require(!mark, "axis ", axis, " is listed twice");
     mark = true;
   }
