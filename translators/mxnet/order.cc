@@ -35,7 +35,7 @@ Ranked Rank(Value x, const SortAttrs& attrs, int64_t k = 0) {
 Value Sort(Value x, const SortAttrs& attrs) { return Rank(x, attrs).values; }
 
 Value ArgSort(Value x, const ArgSortAttrs& attrs) {
-  return Cast(Rank(x, attrs).indices, attrs.dtype);
+  return Cast(Rank(x, attrs.order).indices, attrs.dtype);
 }
 
 Value MaskOf(Value x, Value indices, std::optional<int64_t> axis) {

@@ -23,10 +23,11 @@ struct SortAttrs {
   void Read(AttrReader& read) { read("axis", axis)("is_ascend", is_ascend); }
 };
 
-struct ArgSortAttrs : SortAttrs {
+struct ArgSortAttrs {
+  SortAttrs order;
   DType dtype = kFloat32;
 
-  void Read(AttrReader& read) { SortAttrs::Read(read("dtype", dtype)); }
+  void Read(AttrReader& read) { order.Read(read("dtype", dtype)); }
 };
 
 struct TopKAttrs {

@@ -45,7 +45,7 @@ Tensor Sort(const Tensor& x, const SortAttrs& attrs) {
 }
 
 Tensor ArgSort(const Tensor& x, const ArgSortAttrs& attrs) {
-  return Along(x, attrs.axis).Positions(attrs.is_ascend).As(attrs.dtype);
+  return Along(x, attrs.order.axis).Positions(attrs.order.is_ascend).As(attrs.dtype);
 }
 
 Tensors Top(const Tensor& x, const TopKAttrs& attrs) {
