@@ -1,9 +1,9 @@
 """Common operators must become the few nodes that a reader, and other runtimes, expect."""
 
 import onnx
-import onnxferry
 import pytest
 
+import onnxferry
 from support.mxnet_files import Node, Variable, params_bytes, symbol_json
 
 PLAIN = [
