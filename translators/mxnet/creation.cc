@@ -30,8 +30,8 @@ Value FilledWithValue(Translation& translation, const FillAttrs& attrs,
   return Full(translation, attrs.dtype, ShapeOf(translation, attrs), fill.value);
 }
 
-Value ZerosLike(Value x) { return FullLike(x, 0); }
-Value OnesLike(Value x) { return FullLike(x, 1); }
+Value ZerosLike(Value x, const LikeAttrs& /*attrs*/) { return FullLike(x, 0); }
+Value OnesLike(Value x, const LikeAttrs& /*attrs*/) { return FullLike(x, 1); }
 
 // MXNet converts the start and the step to the result's type first, and computes in that.
 Value Progression(Builder& builder, DType dtype, const Size& count, const ProgressionAttrs& attrs) {

@@ -41,6 +41,11 @@ struct UntypedFillAttrs : ShapeAttrs {
   }
 };
 
+// Gluon models pass a dtype to zeros_like and ones_like, which MXNet never reads.
+struct LikeAttrs {
+  void Read(AttrReader& read) { read.Ignore({"dtype"}); }
+};
+
 struct ProgressionAttrs {
   double start = 0;
   double step = 1;

@@ -23,6 +23,7 @@ CASES = [
     beside_an_input("_full", "shape=(2,0) value=5", (2, 3)),
     beside_an_input("_arange", "start=2 step=3 infer_range=True", (4,)),
     Case("zeros_like", Edges(), dtypes=WITH_BOOL),
+    Case("zeros_like", "dtype=int64", Random(2)),
     Case("ones_like", Random(2, 3), dtypes=NUMERIC, symbolic=ALL),
     Case("_arange", "start=0 stop=3 dtype={dtype}", dtypes=NUMERIC),
     Case("_arange", "start=5 stop=None dtype={dtype}", dtypes=NUMERIC),
