@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "core/error.h"
 
@@ -13,6 +14,11 @@ namespace {
 
 std::string Trimmed(std::string_view text) {
   return std::string(absl::StripAsciiWhitespace({text.data(), text.size()}));
+}
+
+std::string Spelled(const Tensor& number) {
+  if (!IsFloat(number.dtype())) return absl::StrCat(number.Item<int64_t>());
+  return absl::StrFormat("%.17g", number.Item<double>());
 }
 
 // Strips one pair of enclosing characters, if `pairs` lists it.
@@ -91,6 +97,11 @@ AttrReader& AttrReader::operator()(std::string_view name, Tensor& field) {
   return *this;
 }
 
+AttrReader& AttrReader::DTypeOf(std::string_view name, std::optional<DType>& field) {
+  if (const auto* array = std::get_if<Tensor>(Take(name))) field = array->dtype();
+  return *this;
+}
+
 AttrReader& AttrReader::RequirePresent(std::string_view name) {
   if (!of_node_.contains(name)) Reject("the required attribute ", std::string(name), " is missing");
   return *this;
@@ -118,12 +129,13 @@ const Attribute* AttrReader::Take(std::string_view name) {
 void AttrReader::Visit(std::string_view name, const std::function<void(std::string_view)>& parse) {
   const Attribute* attribute = Take(name);
   if (!attribute) return;
-  const auto* text = std::get_if<std::string>(attribute);
-  if (!text) Reject("attribute ", std::string(name), " must not be an array");
+  const auto* array = std::get_if<Tensor>(attribute);
+  if (array && array->rank() > 0) Reject("attribute ", std::string(name), " must not be an array");
+  const std::string text = array ? Spelled(*array) : std::get<std::string>(*attribute);
   try {
-    parse(*text);
+    parse(text);
   } catch (const Error& error) {
-    throw error.Within(absl::StrCat("attribute ", std::string(name), "=", *text));
+    throw error.Within(absl::StrCat("attribute ", std::string(name), "=", text));
   }
 }
 

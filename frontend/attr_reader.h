@@ -78,6 +78,9 @@ class AttrReader {
   }
   AttrReader& RequirePresent(std::string_view name);
 
+  // The type of an attribute that is an array or a typed number. Text has none.
+  AttrReader& DTypeOf(std::string_view name, std::optional<DType>& field);
+
   // Accepts attributes that have no effect on the result in inference.
   AttrReader& Ignore(std::initializer_list<std::string_view> names);
 

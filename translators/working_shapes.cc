@@ -23,8 +23,8 @@ constexpr int64_t kMaxTrialNodes = 3'000'000;
 
 // How to vary two alternating sizes that work, from the most telling to the least.
 constexpr std::pair<int64_t, int64_t> kNudges[] = {{33, -29}, {1, 3},   {3, 1},    {-1, -3},
-                                                   {1, 1},   {-1, -1}, {32, -32}, {32, 32},
-                                                   {0, 1},   {1, 0},   {2, 2},    {0, 0}};
+                                                   {1, 1},    {-1, -1}, {32, -32}, {32, 32},
+                                                   {0, 1},    {1, 0},   {2, 2},    {0, 0}};
 
 class ShapeSearch {
  public:

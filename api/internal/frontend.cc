@@ -6,6 +6,13 @@
 
 namespace onnxferry {
 
+const Framework& FrameworkNamed(const std::string& name) {
+  for (const Family<Frontend>& family : FrontendFamilies()) {
+    if (family.framework == name) return family.rows.front().framework();
+  }
+  Reject("there is no framework \"", name, "\"");
+}
+
 const Frontend& FileFrontend() {
   for (const Family<Frontend>& family : FrontendFamilies()) {
     if (family.rows.front().load) return family.rows.front();

@@ -21,6 +21,8 @@ struct LoadRequest {
 
 // A framework leaves null what it has no use for.
 struct Frontend {
+  const Framework& (*framework)() = nullptr;
+
   SourceModel (*load)(const LoadRequest&) = nullptr;
   // Finishes a loaded model, once its outputs are chosen.
   void (*prepare)(SourceModel&) = nullptr;
@@ -37,6 +39,8 @@ struct Frontend {
 };
 
 std::vector<Family<Frontend>> FrontendFamilies();
+
+const Framework& FrameworkNamed(const std::string& name);
 
 // The frontend that reads saved models.
 const Frontend& FileFrontend();

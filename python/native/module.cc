@@ -7,6 +7,7 @@
 #include "api/onnxferry.h"
 #include "cli/main.h"
 #include "python/native/arrays.h"
+#include "python/native/live_model.h"
 
 namespace onnxferry::python {
 namespace {
@@ -129,12 +130,7 @@ py::tuple CheckOperator(const std::string& op, const py::list& arrays, const py:
                         const Options& options) {
   Tensors inputs;
   for (py::handle array : arrays) inputs.push_back(ToTensor(array));
-  Attributes attributes;
-  for (const auto& [name, value] : attrs) {
-    attributes[py::str(name)] = py::isinstance<py::str>(value)
-                                    ? Attribute(value.cast<std::string>())
-                                    : Attribute(ToTensor(value));
-  }
+  const Attributes attributes = ToAttributes(attrs);
   const CheckedOp checked = Interruptibly(
       options, [&](const Options& with) { return TryCheckOp(op, inputs, attributes, with); });
   const py::object report = ReportOrRaise(checked.report);
@@ -156,7 +152,7 @@ void TranslateError(std::exception_ptr thrown) {  // NOLINT(performance-unnecess
 
 PYBIND11_MODULE(_native, module) {
   py::register_local_exception_translator(TranslateError);
-  py::class_<SourceModel>(module, "SourceModel").def_readonly("name", &SourceModel::name);
+  BindLiveModel(module);
   py::class_<Options>(module, "Options")
       .def(py::init(&MakeOptions), py::kw_only(), py::arg("params"), py::arg("inputs"),
            py::arg("outputs"), py::arg("ignored_attributes"), py::arg("dtype"), py::arg("opset"),

@@ -1,13 +1,23 @@
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from onnxferry import _native
 from onnxferry._coverage import Coverage
-from onnxferry._options import Arrays, InputLike, StrPath, named_arrays, native_options
+from onnxferry._graph import attribute
+from onnxferry._options import (
+    Arrays,
+    Estimator,
+    InputLike,
+    StrPath,
+    listed,
+    named_arrays,
+    native_options,
+)
 from onnxferry._report import Report
 
 if TYPE_CHECKING:
@@ -20,11 +30,26 @@ class Result:
 
     path: Path
     report: Report
+    feeds: Callable[[Any], dict[str, Any]] = field(repr=False)
+    """Turns what the model takes into the file's inputs. It only selects, encodes and pads."""
 
-    @classmethod
-    def _of(cls, report: Report) -> Result:
-        assert report.file is not None
-        return cls(report.file, report)
+
+def _finish(
+    action: Callable[[Any, Any, _native.Options], Report], model: Any, file: Any, **options: Any
+) -> Result:
+    """Runs an export or a check, on a saved model or on an estimator."""
+    if isinstance(model, str | PathLike):
+        report = action(model, file, native_options(**options))
+        feeds: Callable[[Any], dict[str, Any]] = dict
+    else:
+        from onnxferry._sklearn import read_estimator
+
+        live = read_estimator(model, options.pop("sample"), listed(options.pop("outputs")))
+        native = native_options(sample=live.sample, **options)
+        _native.use_live_references(native, live.graph)
+        report, feeds = action(live.source, file, native), live.feeds
+    assert report.file is not None
+    return Result(report.file, report, feeds)
 
 
 @dataclass(frozen=True)
@@ -37,7 +62,7 @@ class CheckedOp:
 
 
 def export(
-    model: StrPath,
+    model: StrPath | Estimator,
     out: StrPath | None = None,
     *,
     params: StrPath | None = None,
@@ -52,7 +77,8 @@ def export(
     """Writes an ONNX file and checks it against the model. On any failure, nothing is written.
 
     Args:
-        model: A symbol file, a params file, their common prefix, a folder or an archive.
+        model: A symbol file, a params file, their common prefix, a folder or an archive; or
+            a fitted scikit-learn estimator, which needs a `sample`.
         out: The file to write. By default the model's name with ".onnx", in the current folder.
         params: The weights, if not those beside the symbol file.
         inputs: By name, a shape such as `("N", 3, 224, 224)`, a shape and a type such as
@@ -70,7 +96,10 @@ def export(
         UnsupportedError: Part of the model has no exact form. The message lists every such part.
         CheckFailedError: The file would compute something else.
     """
-    options = native_options(
+    return _finish(
+        _native.export,
+        model,
+        out,
         params=params,
         inputs=inputs,
         outputs=outputs,
@@ -80,11 +109,10 @@ def export(
         sample=sample,
         check=check,
     )
-    return Result._of(_native.export(model, out, options))
 
 
 def check(
-    model: StrPath,
+    model: StrPath | Estimator,
     file: StrPath,
     *,
     params: StrPath | None = None,
@@ -99,10 +127,9 @@ def check(
     Raises:
         CheckFailedError: The file computes something else.
     """
-    options = native_options(
-        params=params, inputs=inputs, outputs=outputs, sample=sample
+    return _finish(
+        _native.check, model, file, params=params, inputs=inputs, outputs=outputs, sample=sample
     )
-    return Result._of(_native.check(model, file, options))
 
 
 def inspect(
@@ -149,27 +176,10 @@ def run(
     return _native.run(model, named_arrays(arrays), options)
 
 
-def check_op(
-    op: str, /, *arrays: ArrayLike, opset: int | None = None, **attrs: Any
-) -> CheckedOp:
+def check_op(op: str, /, *arrays: ArrayLike, opset: int | None = None, **attrs: Any) -> CheckedOp:
     """Exports one operator and checks it on your arrays: `check_op("sum", x, axis=(1,))`."""
-    attributes = {name: _attribute(value) for name, value in attrs.items()}
-    return CheckedOp(
-        *_native.check_op(op, list(arrays), attributes, native_options(opset=opset))
-    )
-
-
-def _attribute(value: Any) -> Any:
-    """An array stays one. Anything else is spelled as in a model's file."""
-    if isinstance(value, type):
-        return value.__name__
-    if isinstance(value, tuple | list):
-        return f"({', '.join(str(_attribute(item)) for item in value)})"
-    return (
-        value
-        if getattr(value, "ndim", 0) > 0 and hasattr(value, "flat")
-        else str(value)
-    )
+    attributes = {name: attribute(value) for name, value in attrs.items()}
+    return CheckedOp(*_native.check_op(op, list(arrays), attributes, native_options(opset=opset)))
 
 
 def coverage() -> Coverage:

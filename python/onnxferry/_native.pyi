@@ -5,12 +5,22 @@ from typing import Any, final
 from numpy.typing import ArrayLike, NDArray
 
 from onnxferry._coverage import Coverage
+from onnxferry._graph import Graph
 from onnxferry._report import Report
 
 __version__: str
 
 @final
 class SourceModel:
+    def __init__(
+        self,
+        framework: str,
+        name: str,
+        graph: Graph,
+        notes: Sequence[str],
+        metadata: dict[str, str],
+        /,
+    ) -> None: ...
     @property
     def name(self) -> str: ...
 
@@ -29,6 +39,7 @@ class Options:
         sample: dict[str, ArrayLike] | None,
     ) -> None: ...
 
+def use_live_references(options: Options, graph: Graph, /) -> None: ...
 def export(
     model: str | PathLike[str] | SourceModel,
     out: str | PathLike[str] | None,
@@ -41,9 +52,7 @@ def check(
     options: Options,
     /,
 ) -> Report: ...
-def inspect(
-    model: str | PathLike[str] | SourceModel, options: Options, /
-) -> Report: ...
+def inspect(model: str | PathLike[str] | SourceModel, options: Options, /) -> Report: ...
 def run(
     model: str | PathLike[str] | SourceModel,
     arrays: dict[str, ArrayLike],

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from onnxferry import _native
 from onnxferry._errors import BadInputError
@@ -16,6 +16,10 @@ StrPath: TypeAlias = str | PathLike[str]
 ShapeLike: TypeAlias = Sequence[int | str | None]
 InputLike: TypeAlias = "str | ShapeLike | tuple[ShapeLike, DTypeLike]"
 Arrays: TypeAlias = "Mapping[str, ArrayLike] | ArrayLike"
+
+
+class Estimator(Protocol):
+    def get_params(self) -> dict[str, Any]: ...
 
 
 def _dtype_name(dtype: DTypeLike) -> str:
@@ -31,15 +35,13 @@ def _input_text(name: str, spec: Any) -> str:
     if isinstance(spec, str):
         return f"{name}={spec}"
     if not isinstance(spec, Sequence):
-        raise BadInputError(
-            f'input "{name}": {spec!r} is not a shape; write ("N", 3, 224, 224)'
-        )
+        raise BadInputError(f'input "{name}": {spec!r} is not a shape; write ("N", 3, 224, 224)')
     if len(spec) == 2 and isinstance(spec[0], tuple | list):
         return f"{_input_text(name, spec[0])}:{_dtype_name(spec[1])}"
     return f"{name}=({''.join(f'{size},' for size in spec)})"
 
 
-def _listed(names: str | Sequence[str] | None) -> Sequence[str]:
+def listed(names: str | Sequence[str] | None) -> Sequence[str]:
     return [names] if isinstance(names, str) else list(names or ())
 
 
@@ -62,8 +64,8 @@ def native_options(
     return _native.Options(
         params=params,
         inputs=[_input_text(name, spec) for name, spec in (inputs or {}).items()],
-        outputs=_listed(outputs),
-        ignored_attributes=_listed(ignore_attributes),
+        outputs=listed(outputs),
+        ignored_attributes=listed(ignore_attributes),
         dtype=None if dtype is None else _dtype_name(dtype),
         opset=opset,
         check=check,

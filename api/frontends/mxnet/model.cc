@@ -53,6 +53,7 @@ std::vector<CoverageRow> CatalogueRows() {
 }
 
 constexpr Frontend kFrontend[] = {{
+    .framework = TheFramework,
     .load = LoadRequested,
     .prepare = PrepareForInference,
     .stem = Stem,

@@ -27,8 +27,12 @@ Tensor FilledWithValue(Interpreter& interpreter, const SourceNode& node, const F
   return Tensor::Full(attrs.dtype, ShapeOf(interpreter, node, attrs), fill.value);
 }
 
-Tensor ZerosLike(const Tensor& x, const LikeAttrs& /*attrs*/) { return Tensor::Zeros(x.dtype(), x.shape()); }
-Tensor OnesLike(const Tensor& x, const LikeAttrs& /*attrs*/) { return Tensor::Full(x.dtype(), x.shape(), 1); }
+Tensor ZerosLike(const Tensor& x, const LikeAttrs& /*attrs*/) {
+  return Tensor::Zeros(x.dtype(), x.shape());
+}
+Tensor OnesLike(const Tensor& x, const LikeAttrs& /*attrs*/) {
+  return Tensor::Full(x.dtype(), x.shape(), 1);
+}
 
 Tensor Progression(DType dtype, const Shape& shape, ProgressionAttrs attrs) {
   if (dtype == kFloat16) {  // MXNet's half type is not std::is_signed, so it goes the unsigned way.

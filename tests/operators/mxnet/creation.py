@@ -38,13 +38,9 @@ CASES = [
         dtypes=FLOATS,
         symbolic=ALL,
     ),
-    Case(
-        "_contrib_arange_like", "axis=0 repeat=2 step=3", Random(5, 2), dtypes=NUMERIC
-    ),
+    Case("_contrib_arange_like", "axis=0 repeat=2 step=3", Random(5, 2), dtypes=NUMERIC),
     Case("_linspace", "start=1 stop=9.5 num=7 dtype={dtype}", dtypes=NUMERIC),
-    Case(
-        "_linspace", "start=3 stop=-1 num=6 endpoint=False dtype={dtype}", dtypes=FLOATS
-    ),
+    Case("_linspace", "start=3 stop=-1 num=6 endpoint=False dtype={dtype}", dtypes=FLOATS),
     Case("_linspace", "start=3 stop=4 num=1"),
     Case("_eye", "N=3 dtype={dtype}", dtypes=NUMERIC),
     *(Case("_eye", f"N=3 M=5 k={k}") for k in (2, -1, 7)),

@@ -1,0 +1,67 @@
+"""A source graph as Python builds it, for frameworks whose models are live objects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+
+class Agreement(IntEnum):
+    """How closely a correct export agrees with an operator, as in runtime_check/reference.h."""
+
+    EXACT = 0
+    DISCRETE = 1
+    ROUNDED = 2
+    SUMMED = 3
+    SELECTED = 4
+    QUANTIZED = 5
+    RANDOM = 6
+
+
+class Edge(NamedTuple):
+    node: int
+    output: int = 0
+
+
+@dataclass
+class Input:
+    name: str
+    dtype: str
+    dims: Sequence[int | str]
+
+
+@dataclass
+class Operator:
+    name: str
+    op: str
+    inputs: Sequence[Edge]
+    attributes: dict[str, Any]
+    reference: Callable[..., Sequence[Any]]
+    """From an array for each input to one for each output."""
+    agreement: Agreement
+    subgraphs: Sequence[Graph] = ()
+
+
+@dataclass
+class Graph:
+    nodes: list[Input | Operator] = field(default_factory=list)
+    outputs: dict[str, Edge] = field(default_factory=dict)
+
+    def add(self, node: Input | Operator) -> Edge:
+        self.nodes.append(node)
+        return Edge(len(self.nodes) - 1)
+
+
+def attribute(value: Any) -> Any:
+    """A NumPy array or number stays one. Anything else is spelled as a Python literal."""
+    if isinstance(value, type):
+        return value.__name__
+    if isinstance(value, tuple | list):
+        return f"({', '.join(_spelled(item) for item in value)})"
+    return value if hasattr(value, "flat") and not isinstance(value, str) else str(value)
+
+
+def _spelled(item: Any) -> str:
+    return str(attribute(item))
