@@ -17,6 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr mode_t kReadWriteForAll = 0666;  // Less the umask.
+constexpr char kDescriptors[] = "/proc/self/fd/";
 
 fs::path TemporaryBeside(const fs::path& path) {
   std::random_device random;
@@ -34,9 +35,13 @@ PendingFile::PendingFile(const fs::path& destination) {
   Require(!fs::exists(existing) || fs::is_regular_file(existing), "cannot write ",
           destination.string(), ": it exists and is not a regular file");
 
-  file_ =
-      open(destination_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, kReadWriteForAll);
-  if (file_ < 0) {  // Network and overlay file systems may have no unnamed files.
+  // An unnamed file is reached through /proc, which a bare chroot lacks. Network and overlay file
+  // systems may have no unnamed files.
+  if (fs::exists(kDescriptors, error)) {
+    file_ =
+        open(destination_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, kReadWriteForAll);
+  }
+  if (file_ < 0) {
     temporary_ = TemporaryBeside(destination_);
     file_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, kReadWriteForAll);
   }
@@ -84,7 +89,7 @@ void PendingFile::Check(bool succeeded) const {
   Reject("cannot write ", destination_.string(), ": ", std::generic_category().message(errno));
 }
 
-fs::path PendingFile::DescriptorPath() const { return absl::StrCat("/proc/self/fd/", file_); }
+fs::path PendingFile::DescriptorPath() const { return absl::StrCat(kDescriptors, file_); }
 
 void WriteFile(const fs::path& path, std::string_view bytes) {
   PendingFile file(path);
