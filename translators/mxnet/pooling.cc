@@ -66,7 +66,7 @@ Value Pooling(Value x, const PoolingAttrs& attrs) {
 
 // The padding is zeros, for a maximum too, and an average divides by the whole kernel. The maximum
 // of a window past the padding is minus infinity.
-Value PoolingV1(Value x, const PoolingAttrs& attrs) {
+Value PoolingV1(Value x, const PoolingV1Attrs& attrs) {
   RequireRank(x, 4, "the data");
   if (attrs.global_pool || attrs.pool_type == kSum) return Pooling(x, attrs);
   RequireFloat(x, "the data");

@@ -41,6 +41,14 @@ struct PoolingAttrs : WindowAttrs {
   }
 };
 
+struct PoolingV1Attrs : PoolingAttrs {
+  void Read(AttrReader& read) {
+    PoolingAttrs::Read(read);
+    Require(!channels_last && pool_type != Type::kLp,
+            "only Pooling has other layouts and pool_type=lp");
+  }
+};
+
 struct AdaptivePoolingAttrs {
   Ints output_size;  // Height and width, after Read.
 

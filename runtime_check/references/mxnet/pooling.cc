@@ -65,7 +65,7 @@ Tensor Pooling(const Tensor& data, const PoolingAttrs& attrs) {
 }
 
 // Pads with zeros first, and then pools without padding.
-Tensor PoolingV1(const Tensor& x, const PoolingAttrs& attrs) {
+Tensor PoolingV1(const Tensor& x, const PoolingV1Attrs& attrs) {
   kernels::Window window = WindowOver(x, attrs);
   Ints pads = {0, 0};
   for (kernels::WindowAxis& axis : window) {

@@ -100,12 +100,11 @@ CASES = [
     Case("Pooling", "kernel=(2,2) pool_type=lp", Random(1, 1, 4, 6), invalid="p_value"),
     Case("Pooling", "kernel=(2,2)", Random(1, 4, 6), invalid="rank 4"),
     *(
-        pool(
-            "Pooling_v1", f"pool_type={kind}", attributes, Random(shape, low=-3, high=1)
-        )
+        pool("Pooling_v1", f"pool_type={kind}", attributes, Random(shape, low=-3, high=1))
         for kind in ("max", "avg", "sum")
         for attributes, shape in [*PLANAR, WIDE_PAD, GLOBAL]
     ),
+    Case("Pooling_v1", "kernel=(2,2) layout=NHWC", Random(1, 3, 4, 2), invalid="only Pooling"),
     pool("Pooling_v1", "pool_type=max", *PLANAR[3], dtypes=FLOATS),
     *(
         Case(
