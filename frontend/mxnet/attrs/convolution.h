@@ -13,7 +13,7 @@ struct ConvolutionAttrs : WindowAttrs {
   int64_t num_group = 1;
   bool no_bias = false;
 
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     WindowAttrs::Read(read);
     ReadPerAxis(read, "dilate", dilate, 1);
     read.Required("num_filter", num_filter)("num_group", num_group)("no_bias", no_bias);
@@ -26,7 +26,7 @@ struct DeconvolutionAttrs : ConvolutionAttrs {
   Ints adj;
   Ints target_shape;  // Empty, or overrides `pad` and `adj`.
 
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     no_bias = true;
     ConvolutionAttrs::Read(read);
     ReadPerAxis(read, "adj", adj, 0);

@@ -13,14 +13,14 @@ struct BatchNormAttrs {
   bool output_mean_var = false;
   int64_t axis = 1;
 
-  void Read(AttrReader& read) {
+  virtual void Read(AttrReader& read) {
     read("eps", eps)("fix_gamma", fix_gamma)("output_mean_var", output_mean_var)("axis", axis);
     read.Ignore({"momentum", "use_global_stats", "min_calib_range", "max_calib_range"});
   }
 };
 
 struct SyncBatchNormAttrs : BatchNormAttrs {
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     BatchNormAttrs::Read(read.Ignore({"ndev", "key"}));
     if (output_mean_var) {
       Refuse("MXNet writes this operator's mean and variance only in training; ",

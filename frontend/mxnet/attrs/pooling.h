@@ -21,7 +21,7 @@ struct PoolingAttrs : WindowAttrs {
   int64_t p_value = 0;
   bool count_include_pad = true;
 
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     read("pool_type", pool_type,
          {{"max", Type::kMax}, {"avg", Type::kAverage}, {"sum", Type::kSum}, {"lp", Type::kLp}});
     read("pooling_convention", pooling_convention,
@@ -42,7 +42,7 @@ struct PoolingAttrs : WindowAttrs {
 };
 
 struct PoolingV1Attrs : PoolingAttrs {
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     PoolingAttrs::Read(read);
     Require(!channels_last && pool_type != Type::kLp,
             "only Pooling has other layouts and pool_type=lp");

@@ -12,13 +12,13 @@ struct SoftmaxAttrs {
   std::optional<DType> dtype;
   std::optional<bool> use_length;
 
-  void Read(AttrReader& read) {
+  virtual void Read(AttrReader& read) {
     read("axis", axis)("temperature", temperature)("dtype", dtype)("use_length", use_length);
   }
 };
 
 struct MaskedSoftmaxAttrs : SoftmaxAttrs {
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     // On the CPU, MXNet subtracts the maximum whatever `normalize` says.
     read("axis", axis)("temperature", temperature).Ignore({"normalize"});
   }

@@ -14,7 +14,7 @@ struct WindowAttrs {
   Ints pad;
   bool channels_last = false;
 
-  void Read(AttrReader& read);
+  virtual void Read(AttrReader& read);
 
  protected:
   // Reads one number for each axis of the kernel, each `least` or more. That is also the default.

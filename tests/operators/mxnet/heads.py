@@ -13,12 +13,13 @@ def warp_ctc(*shape):
     """The plugin is in no wheel. Its forward pass is a softmax over the last axis."""
     x = Random(shape)
     attributes = "input_length=3 label_length=2"
-    return Case(
-        "WarpCTC", attributes, x, label(4), within=SUMS, derived=Node("softmax", x)
-    )
+    return Case("WarpCTC", attributes, x, label(4), within=SUMS, derived=Node("softmax", x))
 
 
-GRADIENT = "grad_scale=2 ignore_label=0 use_ignore=True normalization=valid out_grad=False smooth_alpha=0.1"
+GRADIENT = (
+    "grad_scale=2 ignore_label=0 use_ignore=True normalization=valid "
+    "out_grad=False smooth_alpha=0.1"
+)
 
 CASES = [
     *(
