@@ -110,7 +110,10 @@ Strings AdoptSample(SourceGraph& graph, const NamedTensors& sample, const String
       }
       input.dtype = type.dtype;
     }
-    if (!input.dims) input.dims = Dims(type.dims.size());
+    if (!input.dims) {
+      input.dims = Dims(type.dims.size());
+      if (sample.size() == 1 && !type.dims.empty()) input.dims->front() = "N";
+    }
     input.suggested_dims = type.dims;
   }
   return notes;

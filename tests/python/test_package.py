@@ -61,7 +61,7 @@ def test_a_sample_gives_the_rank_but_fixes_no_size(tmp_path):
     symbol = save_model(tmp_path / "net", [Node("relu", Variable("x"))])
     sample = np.ones((2, 3, 4), np.float32)
     (x,) = onnxferry.export(symbol, tmp_path / "net.onnx", sample=sample).report.inputs
-    assert [type(size) for size in x.shape] == [str, str, str]
+    assert x.shape == ("N", "x_1", "x_2")
 
 
 def test_run_keeps_the_order_of_outputs():
