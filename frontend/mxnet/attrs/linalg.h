@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+
+#include "core/error.h"
+#include "frontend/attr_reader.h"
+
+namespace onnxferry::mxnet {
+
+struct DotAttrs {
+  bool transpose_a = false;
+  bool transpose_b = false;
+  void Read(AttrReader& read) {
+    read("transpose_a", transpose_a)("transpose_b", transpose_b).Ignore({"forward_stype"});
+  }
+};
+
+struct GemmAttrs : DotAttrs {
+  double alpha = 1;
+  int64_t axis = -2;  // Along which the rows are numbered.
+  void Read(AttrReader& read) { DotAttrs::Read(read("alpha", alpha)("axis", axis)); }
+};
+
+struct GemmAddendAttrs {
+  double beta = 1;
+  void Read(AttrReader& read) { read("beta", beta); }
+};
+
+struct SyrkAttrs {
+  bool transpose = false;
+  double alpha = 1;
+  void Read(AttrReader& read) { read("transpose", transpose)("alpha", alpha); }
+};
+
+struct TrmmAttrs : SyrkAttrs {
+  bool rightside = false;
+  bool lower = true;
+  void Read(AttrReader& read) { SyrkAttrs::Read(read("rightside", rightside)("lower", lower)); }
+};
+
+// Positive above the main diagonal.
+struct OffsetAttrs {
+  int64_t offset = 0;
+  void Read(AttrReader& read) {
+    read("offset", offset);
+    Require(offset > -kMaxElements && offset < kMaxElements, "the offset is past the size limit");
+  }
+};
+
+struct TriangleAttrs : OffsetAttrs {
+  bool lower = true;  // Counts only without an offset.
+  void Read(AttrReader& read) { OffsetAttrs::Read(read("lower", lower)); }
+};
+
+struct DeterminantAttrs {
+  bool np_shape = false;
+  void Read(AttrReader& read) { read.FromGraph("is_np_shape", np_shape); }
+};
+
+struct KhatriRaoAttrs {
+  static void Read(AttrReader& read) { read.Ignore({"num_args"}); }
+};
+
+struct NumpyNormAttrs {
+  static constexpr int64_t kFlattened = -2;
+  static constexpr int64_t kFrobenius = 1;
+
+  double ord = 2;
+  std::optional<Ints> axis;
+  bool keepdims = false;
+  int64_t flag = -1;
+  void Read(AttrReader& read) {
+    read("ord", ord)("axis", axis)("keepdims", keepdims)("flag", flag);
+  }
+};
+
+}  // namespace onnxferry::mxnet
