@@ -97,6 +97,15 @@ AttrReader& AttrReader::operator()(std::string_view name, Tensor& field) {
   return *this;
 }
 
+AttrReader& AttrReader::Numbered(std::string_view prefix, Tensors& fields) {
+  while (true) {
+    Tensor field;
+    (*this)(absl::StrCat(std::string(prefix), fields.size()), field);
+    if (!field.defined()) return *this;
+    fields.push_back(std::move(field));
+  }
+}
+
 AttrReader& AttrReader::DTypeOf(std::string_view name, std::optional<DType>& field) {
   if (const auto* array = std::get_if<Tensor>(Take(name))) field = array->dtype();
   return *this;

@@ -78,6 +78,9 @@ class AttrReader {
   }
   AttrReader& RequirePresent(std::string_view name);
 
+  // Reads the arrays <prefix>0, <prefix>1 and so on, for as long as there are any.
+  AttrReader& Numbered(std::string_view prefix, Tensors& fields);
+
   // The type of an attribute that is an array or a typed number. Text has none.
   AttrReader& DTypeOf(std::string_view name, std::optional<DType>& field);
 

@@ -1,4 +1,4 @@
 onnxferry_component(onnx_emit)
 target_compile_definitions(onnxferry_onnx_emit PRIVATE ONNXFERRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(onnxferry_onnx_emit PUBLIC onnxferry_core PRIVATE onnxferry_onnx)
-set_source_files_properties(writer.cc PROPERTIES COMPILE_DEFINITIONS XXH_INLINE_ALL)
+set_source_files_properties(fingerprint.cc writer.cc PROPERTIES COMPILE_DEFINITIONS XXH_INLINE_ALL)

@@ -2,15 +2,15 @@
 
 #include <utility>
 
-#include "absl/strings/str_join.h"
+#include "onnx_emit/fingerprint.h"
 #include "onnx_emit/graph.h"
 #include "onnx_emit/ops.h"
 
 namespace onnxferry {
 namespace {
 
-// Constants up to this size are compared by content, and shared.
-constexpr int64_t kMaxSharedElements = 64;
+// A larger constant is named after the source node that made it.
+constexpr int64_t kMaxUnnamedElements = 64;
 
 }  // namespace
 
@@ -53,14 +53,12 @@ Value Builder::Input(const std::string& name, DType dtype, Sizes shape) {
 }
 
 Value Builder::Constant(const Tensor& tensor) {
-  if (tensor.count() > kMaxSharedElements || tensor.dtype() == kString) {
-    return Constant(LazyTensor(tensor));
+  Values& shared = graph_->scopes.front().results[Fingerprint(tensor)];
+  if (shared.empty()) {
+    shared = {
+        Constant(LazyTensor(tensor), tensor.count() <= kMaxUnnamedElements ? "constant" : "")};
   }
-  std::string key = absl::StrCat(ToString(tensor.dtype()), ToString(tensor.shape()));
-  key.append(reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size());
-  Node*& shared = graph_->scopes.front().nodes[key];
-  if (!shared) shared = Constant(LazyTensor(tensor), "constant").node();
-  return {shared, 0};
+  return shared[0];
 }
 
 Value Builder::Constant(const LazyTensor& tensor, const std::string& name) {

@@ -1,9 +1,8 @@
 // How a node enters the graph: typed, then folded, widened or reused where it can be.
 
 #include <algorithm>
-#include <bit>
 
-#include "absl/strings/str_join.h"
+#include "onnx_emit/fingerprint.h"
 #include "onnx_emit/folding.h"
 #include "onnx_emit/graph.h"
 #include "onnx_emit/ops.h"
@@ -26,42 +25,6 @@ bool MayGiveEmpty(const Node& node) {
   };
   return std::ranges::count(kSelecting, node.op) > 0 ||
          std::ranges::any_of(node.inputs, may_be_empty);
-}
-
-// The same for any two nodes that compute the same. Empty if the node is not worth comparing.
-std::string Identity(const Node& node) {
-  if (IsRandom(node)) return "";
-  std::string key = absl::StrCat(node.op, " ", node.outputs.size());
-  for (Value input : node.inputs) {
-    absl::StrAppend(&key, " ", input.defined() ? input.node()->id : -1, ":", input.output());
-  }
-  for (const auto& [name, value] : node.attributes) {
-    absl::StrAppend(&key, " ", name, "=");
-    if (const auto* integer = std::get_if<int64_t>(&value)) {
-      absl::StrAppend(&key, *integer);
-    } else if (const auto* number = std::get_if<float>(&value)) {
-      absl::StrAppend(&key, std::bit_cast<int32_t>(*number));
-    } else if (const auto* text = std::get_if<std::string>(&value)) {
-      absl::StrAppend(&key, text->size(), ":", *text);
-    } else if (const auto* integers = std::get_if<Ints>(&value)) {
-      absl::StrAppend(&key, absl::StrJoin(*integers, ","));
-    } else {
-      return "";
-    }
-  }
-  return key;
-}
-
-Node& AddOrReuse(Graph& graph, Node node) {
-  const std::string key = Identity(node);
-  for (const Scope* scope = graph.scope; scope && !key.empty(); scope = scope->parent) {
-    if (const auto found = scope->nodes.find(key); found != scope->nodes.end())
-      return *found->second;
-  }
-  Node& added = graph.Add(std::move(node));
-  graph.NameUnknownSizes(added, MayGiveEmpty(added));
-  if (!key.empty()) graph.scope->nodes[key] = &added;
-  return added;
 }
 
 // Runs the node in a type that holds every value of its own, and converts the results back.
@@ -94,6 +57,27 @@ void RequireWithinLimits(const Node::Output& output) {
   NumElements(known);
 }
 
+Values AddNew(Builder& builder, Node node, const std::vector<Sizes>& shapes) {
+  const MainType main = MainTypeOf(node, builder.opset());
+  for (int i : main.inputs) RequireSameDType(node.inputs[main.inputs[0]], node.inputs[i]);
+  InferOutputs(node, builder.opset(), shapes);
+  std::ranges::for_each(node.outputs, RequireWithinLimits);
+
+  if (!main.inputs.empty() && !Runs(builder, node.op, node.inputs[main.inputs[0]].dtype())) {
+    if (node.op.starts_with(kMlDomain) && !builder.options().use_ml_domain) {
+      Refuse(node.op, " is outside the ai.onnx domain");
+    }
+    // Our own evaluator has none of the runtime's gaps.
+    const bool valid = SchemaAllows(node.op, builder.opset(), node.inputs[main.inputs[0]].dtype());
+    std::optional<Values> folded = valid ? Fold(builder, node) : std::nullopt;
+    return folded ? *folded : Widen(builder, std::move(node), main);
+  }
+  if (std::optional<Values> folded = Fold(builder, node)) return *folded;
+  Node& added = builder.graph().Add(std::move(node));
+  builder.graph().NameUnknownSizes(added, MayGiveEmpty(added));
+  return OutputsOf(added);
+}
+
 }  // namespace
 
 bool Runs(const Builder& builder, std::string_view op, DType dtype) {
@@ -109,22 +93,16 @@ Values EmitMany(std::string_view op, const Values& inputs, int outputs, OnnxAttr
   Require(!node.inputs.empty(), node.op, " needs an input");
   Builder& builder = node.inputs.back().builder();
 
-  const MainType main = MainTypeOf(node, builder.opset());
-  for (int i : main.inputs) RequireSameDType(node.inputs[main.inputs[0]], node.inputs[i]);
-  InferOutputs(node, builder.opset(), shapes);
-  std::ranges::for_each(node.outputs, RequireWithinLimits);
+  if (IsRandom(node)) return AddNew(builder, std::move(node), shapes);
 
-  if (!main.inputs.empty() && !Runs(builder, op, node.inputs[main.inputs[0]].dtype())) {
-    if (op.starts_with(kMlDomain) && !builder.options().use_ml_domain) {
-      Refuse(node.op, " is outside the ai.onnx domain");
-    }
-    // Our own evaluator has none of the runtime's gaps.
-    const bool valid = SchemaAllows(op, builder.opset(), node.inputs[main.inputs[0]].dtype());
-    std::optional<Values> folded = valid ? Fold(builder, node) : std::nullopt;
-    return folded ? *folded : Widen(builder, std::move(node), main);
+  Graph& graph = builder.graph();
+  const std::string key = Fingerprint(node);
+  for (const Scope* scope = graph.scope; scope; scope = scope->parent) {
+    if (const auto found = scope->results.find(key); found != scope->results.end())
+      return found->second;
   }
-  if (std::optional<Values> folded = Fold(builder, node)) return *folded;
-  return OutputsOf(AddOrReuse(builder.graph(), std::move(node)));
+  const Values results = AddNew(builder, std::move(node), shapes);
+  return graph.scope->results[key] = results;
 }
 
 Value Emit(std::string_view op, const Values& inputs, OnnxAttributes attributes,

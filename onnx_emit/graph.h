@@ -18,7 +18,7 @@ namespace onnxferry {
 struct Scope {
   Scope* parent = nullptr;
   int depth = 0;
-  absl::flat_hash_map<std::string, Node*> nodes;  // By what they compute, for reuse.
+  absl::flat_hash_map<std::string, Values> results;  // By what they compute, for reuse.
 };
 
 struct Body {

@@ -1,0 +1,53 @@
+"""For estimators that compute a matrix of scores, as in translators/sklearn/common/scores.h."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from onnxferry._graph import Agreement
+from onnxferry._sklearn.data import Data, dense
+from onnxferry._sklearn.step import Step
+
+Head = dict[str, Any]
+"""What becomes of the scores: a link, and then a decision."""
+
+BINARY_PROBABILITIES: Head = {"link": "logistic", "decision": "both_classes"}
+
+
+def scored(step: Step, op: str, head: Head | None = None, **attributes: Any) -> Data:
+    """Applies `op`, and gives its result the type and rank that the estimator's own has."""
+    example = dense(step.call(step.data.example))
+    dtype = "string" if example.dtype.kind in "OSUT" else example.dtype.name
+    given = {name: value for name, value in attributes.items() if value is not None}
+    return step.apply(
+        op, Agreement.SUMMED, dtype=dtype, ravel=example.ndim == 1, **(head or {}), **given
+    )
+
+
+def largest(labels: Any) -> Head:
+    return {"decision": "largest", "labels": np.asarray(labels)}
+
+
+def smallest(labels: Any) -> Head:
+    return {"decision": "smallest", "labels": np.asarray(labels)}
+
+
+def above(labels: Any, threshold: float = 0) -> Head:
+    """The second label where a score is above the threshold, and else the first."""
+    return {"decision": "above", "labels": np.asarray(labels), "threshold": threshold}
+
+
+def inliers() -> Head:
+    return {"decision": "at_least", "labels": np.array([-1, 1])}
+
+
+def by_joint_likelihood(step: Step) -> Head:
+    """For classifiers whose scores are log probabilities, up to a constant for each row."""
+    classes = step.estimator.classes_
+    if step.method == "predict":
+        return largest(classes)
+    if step.method == "predict_proba":
+        return {"link": "softmax"}
+    return {"link": "second_minus_first"} if len(classes) == 2 else {}

@@ -1,0 +1,26 @@
+#include "translators/sklearn/common/arrays.h"
+
+#include "onnx_emit/layers.h"
+
+namespace onnxferry::sklearn {
+
+DType Promoted(DType a, DType b) {
+  return Holds(kFloat32, a) && Holds(kFloat32, b) ? kFloat32 : kFloat64;
+}
+
+Value AsFloats(Value x) { return IsFloat(x.dtype()) ? x : Cast(x, kFloat64); }
+
+Value Like(Value x, const Tensor& array) { return x.builder().Constant(array.As(x.dtype())); }
+
+Value PromotedFor(Value x, const Tensor& array) {
+  return Cast(x, Promoted(x.dtype(), array.dtype()));
+}
+
+Value Affine(Value x, const Tensor& coef, const Tensor& intercept) {
+  x = PromotedFor(x, coef);
+  const Value weight = Like(x, coef);
+  if (!intercept.defined()) return Linear(x, weight, {});
+  return Linear(x, weight, Expand(Like(x, intercept), {weight.size(0)}));
+}
+
+}  // namespace onnxferry::sklearn
