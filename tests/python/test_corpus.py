@@ -19,16 +19,12 @@ pytestmark = pytest.mark.corpus
 
 # These use operators that have no translator. Anything but a refusal must still be right.
 UNSUPPORTED = {
-    "bert-qa",
     "blaze-din",
     "deepfm-numpy",
     "gluoncv-mobilenet-int8",
     "gluoncv-ssd300-int8",
-    "image-transform",
     "mask-rcnn-resnet18",
-    "mms-lstm-ptb",
     "mobileface-det-yolo",
-    "resnet18-end-to-end",
     "ssd512-vgg16",
 }
 

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "frontend/attr_reader.h"
+
+namespace onnxferry::mxnet {
+
+struct RnnAttrs {
+  enum class Mode : uint8_t { kRelu, kTanh, kLstm, kGru };
+  Mode mode = Mode::kLstm;
+  int64_t state_size = 0;
+  int64_t num_layers = 0;
+  bool bidirectional = false;
+  bool state_outputs = false;
+  bool use_sequence_length = false;
+  // For LSTM only.
+  std::optional<int64_t> projection_size;
+  std::optional<double> clip_min;
+  std::optional<double> clip_max;
+  bool clip_nan = false;
+
+  void Read(AttrReader& read) {
+    using enum Mode;
+    read.RequirePresent("mode");
+    read("mode", mode, {{"rnn_relu", kRelu}, {"rnn_tanh", kTanh}, {"lstm", kLstm}, {"gru", kGru}});
+    read.Required("state_size", state_size).Required("num_layers", num_layers);
+    read("bidirectional", bidirectional)("state_outputs", state_outputs);
+    read("use_sequence_length", use_sequence_length)("projection_size", projection_size);
+    read("lstm_state_clip_min", clip_min)("lstm_state_clip_max", clip_max);
+    read("lstm_state_clip_nan", clip_nan).Ignore({"p"});  // Dropout acts only in training.
+  }
+};
+
+struct RnnParamConcatAttrs {
+  int64_t dim = 1;
+  void Read(AttrReader& read) { read("dim", dim).Ignore({"num_args"}); }
+};
+
+}  // namespace onnxferry::mxnet
