@@ -7,6 +7,7 @@
 #include "runtime_check/kernels/float_lane.h"
 #include "runtime_check/kernels/parallel.h"
 #include "runtime_check/kernels/resize.h"
+#include "runtime_check/kernels/window.h"
 #include "runtime_check/onnx/op.h"
 
 namespace onnxferry::ops {
@@ -188,7 +189,69 @@ Tensor RoiAlign(const OpCall& call) {
   });
 }
 
-constexpr OnnxOp kOps[] = {{"NonMaxSuppression", NonMaxSuppression}, {"RoiAlign", RoiAlign}};
+// The pixels of each bin along one axis. A region runs from one rounded corner through the other.
+std::vector<kernels::Interval> RoundedBins(float from, float to, int64_t bins, int64_t size) {
+  const float start = std::round(from);
+  const float bin_size = std::max(std::round(to) - start + 1, 1.0F) / bins;
+  auto on_image = [&](float x) { return x > 0 ? std::llrint(std::min<float>(x, size)) : 0; };
+  std::vector<kernels::Interval> pixels;
+  for (int64_t bin = 0; bin < bins; ++bin) {
+    pixels.push_back({on_image(start + std::floor(bin * bin_size)),
+                      on_image(start + std::ceil((bin + 1) * bin_size))});
+  }
+  return pixels;
+}
+
+template <typename T>
+T LargestIn(const T* plane, int64_t width, kernels::Interval rows, kernels::Interval columns) {
+  if (rows.size() <= 0 || columns.size() <= 0) return 0;
+  T largest = std::numeric_limits<T>::lowest();
+  for (int64_t y = rows.begin; y < rows.end; ++y) {
+    for (int64_t x = columns.begin; x < columns.end; ++x) {
+      largest = std::max(largest, plane[y * width + x]);
+    }
+  }
+  return largest;
+}
+
+Tensor MaxRoiPool(const OpCall& call) {
+  const Tensor &x = call.input(0), &rois = call.input(1);
+  const Ints bins = call.IntList("pooled_shape");
+  if (x.rank() != 4 || rois.shape() != Shape{rois.size(0), 5} || bins.size() != 2) {
+    Reject("expected images of 4 axes, regions of 5 numbers and bins along 2 axes, but found ",
+           ToString(x.shape()), ", ", ToString(rois.shape()), " and ", ToString(bins));
+  }
+  const float scale = call.Float("spatial_scale", 1);
+  const std::vector<float> regions = rois.ToVector<float>();
+  const int64_t channels = x.size(1), height = x.size(2), width = x.size(3);
+  return kernels::InFloatLane(x, [&]<typename T>(const T* planes) {
+    Tensor y = Tensor::Uninitialized(DTypeOf<T>(), {rois.size(0), channels, bins[0], bins[1]});
+    if (y.count() == 0) return y;
+    const int64_t per_region = y.count() / rois.size(0);
+    kernels::ParallelFor(rois.size(0), 16 * per_region, [&](int64_t begin, int64_t end) {
+      T* out = y.mutable_values<T>().data() + begin * per_region;
+      for (int64_t r = begin; r < end; ++r) {
+        const float* roi = &regions[5 * r];
+        Require(roi[0] > -1 && roi[0] < x.size(0), "batch index ", roi[0], " is out of range");
+        const auto rows = RoundedBins(roi[2] * scale, roi[4] * scale, bins[0], height);
+        const auto columns = RoundedBins(roi[1] * scale, roi[3] * scale, bins[1], width);
+        for (int64_t c = 0; c < channels; ++c) {
+          const T* plane = planes + (static_cast<int64_t>(roi[0]) * channels + c) * height * width;
+          for (kernels::Interval row : rows) {
+            for (kernels::Interval column : columns) *out++ = LargestIn(plane, width, row, column);
+          }
+        }
+      }
+    });
+    return y;
+  });
+}
+
+constexpr OnnxOp kOps[] = {
+    {"MaxRoiPool", MaxRoiPool},
+    {"NonMaxSuppression", NonMaxSuppression},
+    {"RoiAlign", RoiAlign},
+};
 
 }  // namespace
 
