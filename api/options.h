@@ -35,6 +35,8 @@ struct CustomOperator {
   Translators::Function translate;
   std::function<Tensors(const ReferenceCall&)> reference;
   Agreement agreement = Agreement::kSummed;
+  // Where nodes of the operator differ in it. Overrides `agreement`.
+  Agreement (*agreement_for)(const SourceGraph&, const SourceNode&) = nullptr;
 };
 
 struct Options {

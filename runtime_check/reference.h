@@ -54,6 +54,7 @@ class References {
 
   void Add(const std::string& op, std::function<Tensors(const ReferenceCall&)> compute,
            Agreement agreement);
+  void Add(const std::string& op, Entry entry) { entries_[op] = std::move(entry); }
   bool Has(std::string_view op) const { return entries_.contains(op); }
   // Refuses an operator that has no reference.
   const Entry& Find(const std::string& op) const;

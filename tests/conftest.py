@@ -2,13 +2,14 @@
 
 import pytest
 
-from operators.trial import FAMILIES
+from operators import estimator_cases, trial
 from support.corpus import CORPUS
 
 
 def pytest_addoption(parser):
     group = parser.getgroup("operator cases")
-    group.addoption("--family", action="append", choices=FAMILIES, help="only this family")
+    families = sorted({*trial.FAMILIES, *estimator_cases.FAMILIES})
+    group.addoption("--family", action="append", choices=families, help="only this family")
     group.addoption("--op", action="append", help="only this operator, with every failure shown")
     group.addoption("--update-coverage", action="store_true", help="rewrite api/coverage")
 

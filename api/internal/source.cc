@@ -109,7 +109,11 @@ Source OpenSource(const Model& model, const Options& options, Weights weights,
                 .references = References(framework)};
   for (const CustomOperator& custom : options.operators) {
     if (custom.translate) source.translators.Add(custom.op, custom.translate);
-    if (custom.reference) source.references.Add(custom.op, custom.reference, custom.agreement);
+    if (custom.reference && custom.agreement_for) {
+      source.references.Add(custom.op, {custom.reference, custom.agreement_for});
+    } else if (custom.reference) {
+      source.references.Add(custom.op, custom.reference, custom.agreement);
+    }
   }
 
   SourceGraph& graph = source.model.graph;

@@ -14,6 +14,9 @@ namespace {
 
 namespace py = pybind11;
 
+// The attribute of a graph that holds the agreement of each node.
+constexpr char kAgreements[] = "agreements";
+
 Edge ToEdge(py::handle edge) {
   return {edge.attr("node").cast<int>(), edge.attr("output").cast<int>()};
 }
@@ -21,7 +24,9 @@ Edge ToEdge(py::handle edge) {
 // The classes that this reads are in onnxferry/_graph.py.
 SourceGraph ToGraph(py::handle graph) {
   SourceGraph converted;
+  Ints agreements;
   for (py::handle node : graph.attr("nodes")) {
+    agreements.push_back(py::getattr(node, "agreement", py::int_(0)).cast<int64_t>());
     SourceNode& added = converted.nodes.emplace_back();
     added.name = py::str(node.attr("name"));
     if (py::hasattr(node, "dims")) {
@@ -43,6 +48,7 @@ SourceGraph ToGraph(py::handle graph) {
   for (const auto& [name, edge] : py::dict(graph.attr("outputs"))) {
     converted.outputs.push_back({py::str(name), ToEdge(edge)});
   }
+  converted.attributes[kAgreements] = Tensor::Of({std::ssize(agreements)}, agreements);
   return converted;
 }
 
@@ -71,20 +77,29 @@ Tensors CallReference(py::handle nodes, const ReferenceCall& call) {
   }
 }
 
-// The caller keeps `graph` alive. Nodes of one operator share an agreement: that of the last.
+Agreement AgreementOf(const SourceGraph& graph, const SourceNode& node) {
+  const auto& agreements = std::get<Tensor>(graph.attributes.at(kAgreements));
+  return static_cast<Agreement>(agreements.values<int64_t>()[&node - graph.nodes.data()]);
+}
+
+void CollectOperators(py::handle graph, std::set<std::string>& ops) {
+  for (py::handle node : graph.attr("nodes")) {
+    if (!py::hasattr(node, "op")) continue;
+    ops.insert(py::str(node.attr("op")));
+    for (py::handle subgraph : node.attr("subgraphs")) CollectOperators(subgraph, ops);
+  }
+}
+
+// The caller keeps `graph` alive. A live model rejects most random inputs, so it brings its own.
 void UseLiveReferences(Options& options, py::handle graph) {
-  std::map<std::string, Agreement> agreements;
+  std::set<std::string> ops;
+  CollectOperators(graph, ops);
   const py::handle nodes = py::object(graph.attr("nodes"));
-  for (py::handle node : nodes) {
-    if (py::hasattr(node, "op")) {
-      agreements[py::str(node.attr("op"))] =
-          static_cast<Agreement>(node.attr("agreement").cast<int>());
-    }
+  auto reference = [nodes](const ReferenceCall& call) { return CallReference(nodes, call); };
+  for (const std::string& op : ops) {
+    options.operators.push_back({.op = op, .reference = reference, .agreement_for = AgreementOf});
   }
-  for (const auto& [op, agreement] : agreements) {
-    auto reference = [nodes](const ReferenceCall& call) { return CallReference(nodes, call); };
-    options.operators.push_back({.op = op, .reference = reference, .agreement = agreement});
-  }
+  options.draw_samples = false;
 }
 
 }  // namespace

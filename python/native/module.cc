@@ -90,15 +90,17 @@ NamedTensors ToTensors(const py::dict& arrays) {
 
 Options MakeOptions(std::optional<path> params, const Strings& inputs, Strings outputs,
                     Strings ignored_attributes, const std::optional<std::string>& dtype,
-                    std::optional<int> opset, bool check, const std::optional<py::dict>& sample) {
+                    std::optional<int> opset, bool use_ml_domain, bool check,
+                    const std::vector<py::dict>& samples) {
   Options options{.params = std::move(params),
                   .outputs = std::move(outputs),
                   .ignored_attributes = std::move(ignored_attributes),
                   .opset = opset,
+                  .use_ml_domain = use_ml_domain,
                   .check = check};
   for (const std::string& input : inputs) options.inputs.push_back(ParseInputSpec(input));
   if (dtype) options.dtype = ToDType(*dtype);
-  if (sample) options.samples = {ToTensors(*sample)};
+  for (const py::dict& sample : samples) options.samples.push_back(ToTensors(sample));
   return options;
 }
 
@@ -156,7 +158,7 @@ PYBIND11_MODULE(_native, module) {
   py::class_<Options>(module, "Options")
       .def(py::init(&MakeOptions), py::kw_only(), py::arg("params"), py::arg("inputs"),
            py::arg("outputs"), py::arg("ignored_attributes"), py::arg("dtype"), py::arg("opset"),
-           py::arg("check"), py::arg("sample"));
+           py::arg("use_ml_domain"), py::arg("check"), py::arg("samples"));
 
   module.attr("__version__") = Version();
   module.def("export", ExportModel);

@@ -38,14 +38,18 @@ def _finish(
     action: Callable[[Any, Any, _native.Options], Report], model: Any, file: Any, **options: Any
 ) -> Result:
     """Runs an export or a check, on a saved model or on an estimator."""
+    sample = options.pop("sample")
     if isinstance(model, str | PathLike):
-        report = action(model, file, native_options(**options))
+        samples = [] if sample is None else [sample]
+        report = action(model, file, native_options(samples=samples, **options))
         feeds: Callable[[Any], dict[str, Any]] = dict
     else:
         from onnxferry._sklearn import read_estimator
 
-        live = read_estimator(model, options.pop("sample"), listed(options.pop("outputs")))
-        native = native_options(sample=live.sample, **options)
+        live = read_estimator(
+            model, sample, listed(options.pop("outputs")), options.get("check", True)
+        )
+        native = native_options(samples=live.samples, **options)
         _native.use_live_references(native, live.graph)
         report, feeds = action(live.source, file, native), live.feeds
     assert report.file is not None
@@ -71,6 +75,7 @@ def export(
     ignore_attributes: str | Sequence[str] | None = None,
     opset: int | None = None,
     dtype: DTypeLike | None = None,
+    use_ml_domain: bool = True,
     sample: Arrays | None = None,
     check: bool = True,
 ) -> Result:
@@ -78,7 +83,7 @@ def export(
 
     Args:
         model: A symbol file, a params file, their common prefix, a folder or an archive; or
-            a fitted scikit-learn estimator, which needs a `sample`.
+            a fitted scikit-learn estimator, whose `sample` is some rows of what it takes.
         out: The file to write. By default the model's name with ".onnx", in the current folder.
         params: The weights, if not those beside the symbol file.
         inputs: By name, a shape such as `("N", 3, 224, 224)`, a shape and a type such as
@@ -87,6 +92,7 @@ def export(
         ignore_attributes: Attributes that you know to have no effect on results.
         opset: 13 to 28. By default 17, or the oldest after it that the model needs.
         dtype: Converts the model to this float type.
+        use_ml_domain: False writes only the ai.onnx domain, for runtimes that lack ai.onnx.ml.
         sample: Real inputs by name, or one bare array, to check on besides random ones. They
             also give the type and rank of each input.
         check: Whether to compare the written file with the model.
@@ -106,6 +112,7 @@ def export(
         ignore_attributes=ignore_attributes,
         opset=opset,
         dtype=dtype,
+        use_ml_domain=use_ml_domain,
         sample=sample,
         check=check,
     )

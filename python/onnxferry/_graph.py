@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -52,6 +52,15 @@ class Graph:
     def add(self, node: Input | Operator) -> Edge:
         self.nodes.append(node)
         return Edge(len(self.nodes) - 1)
+
+    def needed_by(self, edges: Iterable[Edge]) -> set[int]:
+        """The nodes that these values depend on, their own included."""
+        needed = {edge.node for edge in edges}
+        for index in range(max(needed, default=-1), -1, -1):
+            node = self.nodes[index]
+            if index in needed and isinstance(node, Operator):
+                needed.update(edge.node for edge in node.inputs)
+        return needed
 
 
 def attribute(value: Any) -> Any:

@@ -35,8 +35,9 @@ class Options:
         ignored_attributes: Sequence[str],
         dtype: str | None,
         opset: int | None,
+        use_ml_domain: bool,
         check: bool,
-        sample: dict[str, ArrayLike] | None,
+        samples: Sequence[dict[str, ArrayLike]],
     ) -> None: ...
 
 def use_live_references(options: Options, graph: Graph, /) -> None: ...

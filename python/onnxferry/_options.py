@@ -58,8 +58,9 @@ def native_options(
     ignore_attributes: str | Sequence[str] | None = None,
     dtype: DTypeLike | None = None,
     opset: int | None = None,
+    use_ml_domain: bool = True,
     check: bool = True,
-    sample: Arrays | None = None,
+    samples: Sequence[Arrays] = (),
 ) -> _native.Options:
     return _native.Options(
         params=params,
@@ -68,6 +69,7 @@ def native_options(
         ignored_attributes=listed(ignore_attributes),
         dtype=None if dtype is None else _dtype_name(dtype),
         opset=opset,
+        use_ml_domain=use_ml_domain,
         check=check,
-        sample=None if sample is None else named_arrays(sample),
+        samples=[named_arrays(sample) for sample in samples],
     )

@@ -41,22 +41,23 @@ class Row:
         return f"mxnet\t{self.op}\t{dtypes}\t{opsets}\t{len(self.cases)}\t{notes}"
 
 
-def _path(family):
-    return ROOT / "api" / "coverage" / f"mxnet_{family}.tsv"
+def _path(family, framework):
+    return ROOT / "api" / "coverage" / f"{framework}_{family}.tsv"
 
 
-def load_rows(family):
-    lines = _path(family).read_text().splitlines() if _path(family).exists() else []
+def load_rows(family, framework="mxnet"):
+    path = _path(family, framework)
+    lines = path.read_text().splitlines() if path.exists() else []
     return {line.split("\t")[1]: line for line in lines}
 
 
-def update_row(family, op, row):
+def update_row(family, op, row, framework="mxnet"):
     """Replaces the operator's row, or removes it if `row` is None. Safe across processes."""
     with FileLock(ROOT / ".cache" / "coverage.lock"):
-        before = load_rows(family)
+        before = load_rows(family, framework)
         rows = {name: line for name, line in before.items() if name != op}
         if row is not None:
             rows[op] = str(row)
         if rows != before:
-            _path(family).parent.mkdir(exist_ok=True)
-            _path(family).write_text("".join(f"{rows[name]}\n" for name in sorted(rows)))
+            _path(family, framework).parent.mkdir(exist_ok=True)
+            _path(family, framework).write_text("".join(f"{rows[name]}\n" for name in sorted(rows)))

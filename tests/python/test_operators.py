@@ -19,7 +19,9 @@ def operators_of(family):
 
 
 def pytest_generate_tests(metafunc):
-    families = metafunc.config.getoption("family") or FAMILIES
+    families = [
+        name for name in metafunc.config.getoption("family") or FAMILIES if name in FAMILIES
+    ]
     chosen = metafunc.config.getoption("op")
     if "op" in metafunc.fixturenames:
         pairs = [(family, op) for family in families for op in operators_of(family)]

@@ -1,4 +1,4 @@
-// How tables are put together.
+// How tables are taken apart and put together.
 
 #include "translators/translator.h"
 
@@ -19,7 +19,34 @@ Value Matrix(std::span<const Value> blocks, const MatrixAttrs& attrs) {
   return Concat(parts, 1);
 }
 
-constexpr Translator kColumns[] = {{"matrix", Bind<Matrix>}};
+struct CutAttrs {
+  Ints index;
+  DType dtype = kFloat64;
+  void Read(AttrReader& read) { read.Required("index", index).Required("dtype", dtype); }
+};
+
+Value Columns(Value block, const CutAttrs& attrs) {
+  const Value matrix = block.rank() == 1 ? Unsqueeze(block, {1}) : block;
+  const Tensor index = Tensor::Of({std::ssize(attrs.index)}, attrs.index);
+  return Cast(Gather(matrix, block.builder().Constant(index), 1), attrs.dtype);
+}
+
+Value Column(Value block, const CutAttrs& attrs) {
+  if (block.rank() == 1) return Cast(block, attrs.dtype);
+  return Cast(Gather(block, block.builder().Scalar(attrs.index.at(0)), 1), attrs.dtype);
+}
+
+Values Same(std::span<const Value> blocks) { return {blocks.begin(), blocks.end()}; }
+
+// The subgraph takes the first inputs. The others are there for the live estimator, in the check.
+Values Combine(std::span<const Value> inputs, const SourceNode& node, Translation& translation) {
+  return translation.Inline(node.subgraphs.at(0), inputs);
+}
+
+constexpr Translator kColumns[] = {
+    {"matrix", Bind<Matrix>}, {"columns", Bind<Columns>}, {"column", Bind<Column>},
+    {"same", Bind<Same>},     {"combine", Bind<Combine>},
+};
 
 }  // namespace
 

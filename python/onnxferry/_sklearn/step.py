@@ -3,19 +3,33 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
-from dataclasses import dataclass
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from onnxferry._graph import Agreement, Graph, Operator, attribute
-from onnxferry._sklearn.data import Data, dense
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from onnxferry._graph import Agreement, Edge, Graph, Input, Operator, attribute
+from onnxferry._sklearn.data import Block, Data, tensors_of
+from onnxferry._sklearn.reading import Reading, Thresholds, Ties, dtype_name
+from onnxferry._sklearn.tables import STRING, decode_texts, table_like, tensor_of
+
+
+def _attributes(values: dict[str, Any]) -> dict[str, Any]:
+    def encoded(value: Any) -> Any:
+        holds_objects = isinstance(value, np.ndarray) and value.dtype == STRING
+        return tensor_of(value) if holds_objects else value
+
+    return {name: attribute(encoded(value)) for name, value in values.items()}
 
 
 @dataclass(frozen=True)
 class Step:
     """One method of one estimator, applied to data in the graph."""
 
-    graph: Graph
+    graph: Reading
     path: str
     estimator: Any
     method: str
@@ -23,37 +37,171 @@ class Step:
 
     def call(self, table: Any) -> Any:
         # With copy=False, an estimator writes into its input.
-        return getattr(self.estimator, self.method)(copy.copy(table))
+        return getattr(self.estimator, self.method)(copy.deepcopy(table))
 
-    def apply(self, op: str, agreement: Agreement, **attributes: Any) -> Data:
-        """Adds the C++ operator that computes this step, to be compared with the estimator."""
-        matrix = self.data.as_matrix(self.graph, self.path)
-        node = Operator(
-            self.path,
-            op,
-            matrix.blocks,
-            {name: attribute(value) for name, value in attributes.items()},
-            lambda array: [dense(self.call(matrix.contain(array)))],
-            agreement,
-        )
-        return Data([self.graph.add(node)], self.call(self.data.example))
+    def _add(self, node: Operator, table_of: Callable[[Sequence[Any]], Any]) -> Data:
+        """The node's reference is the live estimator, on the table that its inputs stand for."""
+        result = Data.of_node(self.graph.add(node).node, self.call(self.data.example))
+        node.reference = lambda *arrays: tensors_of(self.call(table_of(arrays)), result.blocks)
+        return result
+
+    def _node(
+        self, op: str, inputs: Sequence[Edge], agreement: Agreement, attributes: dict[str, Any]
+    ) -> Operator:
+        return Operator(self.path, op, inputs, _attributes(attributes), lambda *_: [], agreement)
+
+    def _table(self, arrays: Sequence[Any]) -> Any:
+        return table_like(self.data.example, arrays)
+
+    def apply(self, op: str, agreement: Agreement, /, **attributes: Any) -> Data:
+        """Adds the C++ operator that computes this step from the data as one matrix.
+
+        It returns one value, or one for each item of a tuple or list. A table that has both strings
+        and numbers is returned as one vector for each column.
+        """
+        if len({block.dtype == STRING for block in self.data.blocks}) > 1:
+            return self.refuse("it is given both strings and numbers; split the columns by kind")
+        inputs = self.graph.as_matrix(self.data).edges
+        return self._add(self._node(op, inputs, agreement, attributes), self._table)
+
+    def apply_to_columns(self, op: str, agreement: Agreement, /, **attributes: Any) -> Data:
+        """As `apply`, with one vector for each column, of the types in `data.column_dtypes`."""
+        inputs = self.graph.as_columns(self.data).edges
+        return self._add(self._node(op, inputs, agreement, attributes), self._table)
+
+    def apply_to_text(self, op: str, agreement: Agreement, /, **attributes: Any) -> Data:
+        """As `apply`, with a vector of strings as rows of padded UTF-8."""
+        text = self.graph.as_text(self.data.edges[0]) if self.data.example.ndim == 1 else None
+        if text is None:
+            return self.refuse("its text must be an input of the model, not another step's result")
+        node = self._node(op, [text], agreement, attributes)
+        return self._add(node, lambda arrays: self._table([decode_texts(arrays[0])]))
+
+    def combine(
+        self, op: str, agreement: Agreement, operands: Sequence[Data], /, **attributes: Any
+    ) -> Data:
+        """As `apply`, but the operator takes the blocks of `operands`, such as members' results."""
+        blocks = [block for operand in operands for block in operand.blocks]
+        if any(operand.example is None for operand in operands):
+            return Data(blocks, None)
+        witnesses, table_of = self.graph.witnesses(self.data, [block.edge for block in blocks])
+        node = self._node("combine", [b.edge for b in blocks] + witnesses, agreement, {})
+        result = self._add(node, lambda arrays: table_of(arrays[len(blocks) :]))
+
+        body = Graph()
+        inputs = [body.add(Input("", dtype_name(block.dtype), [])) for block in blocks]
+        inner = body.add(self._node(op, inputs, agreement, attributes))
+        body.outputs = {str(i): Edge(inner.node, i) for i in range(len(result.blocks))}
+        node.subgraphs = [body]
+        return result
+
+    def keep(self, columns: Sequence[int]) -> Data:
+        """The result of a step that only selects columns, of whatever types."""
+        kept = self.graph.select(self.data, [int(column) for column in columns])
+        return self.gather([kept])
+
+    def gather(self, parts: Sequence[Data]) -> Data:
+        """The result of a step that puts tables side by side."""
+        blocks = [block for part in parts for block in part.blocks]
+        if any(part.example is None for part in parts):
+            return Data(blocks, None)
+        data = Data(blocks, self.call(self.data.example))
+        dtype = getattr(data.example, "dtype", STRING)
+        if dtype.kind in "OU" or not blocks:
+            return data if blocks else self.refuse("it gives no columns")
+        return self.graph.as_matrix(data, dtype)
+
+    def member(self, name: str, estimator: Any, method: str, data: Data | None = None) -> Data:
+        """Reads a method of an estimator inside this one, by default on the same data."""
+        return Step(self.graph, f"{self.path}/{name}", estimator, method, data or self.data).read()
+
+    def note(self, sentence: str) -> None:
+        if (note := f"{self.path}: {sentence}") not in self.graph.notes:
+            self.graph.notes.append(note)
+
+    def jumps_at(self, columns: ArrayLike, values: ArrayLike) -> None:
+        """Has the check try each side of these thresholds. The two broadcast; it picks a few."""
+        places, numbers = np.broadcast_arrays(columns, values)
+        self.graph.thresholds.append(Thresholds(self.data, places.ravel(), numbers.ravel()))
+
+    def ties_where(self, find: Callable[[Any], NDArray[np.bool_]]) -> None:
+        """Has the check leave out the rows of a table for which scikit-learn has no one answer."""
+        self.graph.ties.append(Ties(self.data, find))
 
     def refuse(self, reason: str) -> Data:
         """Reading goes on, so that every reason is reported at once."""
         name = type(self.estimator).__name__
-        node = Operator(
-            self.path, name, self.data.blocks, {"refused": reason}, lambda *_: [], Agreement.EXACT
+        edge = self.graph.add(
+            self._node(name, self.data.edges, Agreement.EXACT, {"refused": reason})
         )
-        return Data([self.graph.add(node)], self.data.example)
+        try:
+            return Data.of_node(edge.node, self.call(self.data.example))
+        except Exception:  # Whatever an unknown or unfitted estimator raises.
+            return Data([Block(edge, STRING)], None)
 
     def read(self) -> Data:
+        key = (id(self.estimator), self.method, type(self.data.example), *self.data.edges)
+        if key not in self.graph.results:
+            self.graph.results[key] = (self.estimator, self._read())
+        return self.graph.results[key][1]
+
+    def _read(self) -> Data:
         actual = type(self.estimator)
         known = next((base for base in actual.__mro__ if _reader_of(base)), None)
         if known is None:
             return self.refuse(f"{actual.__name__} has no translator")
-        if getattr(actual, self.method) is not getattr(known, self.method):
-            return self.refuse(f"{actual.__name__} overrides {known.__name__}.{self.method}")
+        if overridden := _overridden(self.estimator, known, self.method):
+            return self.refuse(f"{actual.__name__} overrides {known.__name__}.{overridden}")
+        # A pipeline is read in any case, to find what else is wrong with its steps.
+        if known.__name__ != "Pipeline":
+            if not _is_fitted(self.estimator):
+                return self.refuse(f"{actual.__name__} is not fitted")
+            if self.data.example is None:
+                return self.data
         return _READERS[known.__name__](self)
+
+    def on(self, data: Data) -> Step:
+        return replace(self, data=data)
+
+
+def _is_fitted(estimator: Any) -> bool:
+    from sklearn.exceptions import NotFittedError
+    from sklearn.utils.validation import check_is_fitted
+
+    try:
+        check_is_fitted(estimator)
+    except NotFittedError:
+        return False
+    return True
+
+
+def _acts_in_inference(name: str) -> bool:
+    harmless = (
+        "__",
+        "_abc_",
+        "fit",
+        "_fit",
+        "partial_fit",
+        "set_",
+        "get_",
+        "_parameter_",
+        "_sklearn_",
+    )
+    return not name.startswith(harmless) and name != "score"
+
+
+def _overridden(estimator: Any, known: type, method: str) -> str | None:
+    """The first method or helper of `known` for which the estimator has code of its own."""
+    actual = type(estimator)
+    own = [vars(base) for base in actual.__mro__ if base not in known.__mro__]
+    for name in (method, *(name for members in own for name in members), *vars(estimator)):
+        inherited = inspect.getattr_static(known, name, None)
+        is_code = callable(inherited) or hasattr(inherited, "__get__")
+        if is_code and _acts_in_inference(name):
+            found = inspect.getattr_static(estimator, name)
+            if found is not inherited and (callable(found) or hasattr(found, "__get__")):
+                return name
+    return None
 
 
 Reader = Callable[[Step], Data]
@@ -61,7 +209,8 @@ _READERS: dict[str, Reader] = {}
 
 
 def _reader_of(estimator_class: type) -> Reader | None:
-    own = estimator_class.__module__.startswith("sklearn.")
+    module = estimator_class.__module__
+    own = module.startswith("sklearn.") or module == "imblearn.pipeline"
     return _READERS.get(estimator_class.__name__) if own else None
 
 

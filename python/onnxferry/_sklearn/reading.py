@@ -1,0 +1,152 @@
+"""The graph of one estimator, and what readers tell about it on the way."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onnxferry._graph import Agreement, Edge, Graph, Input, Operator, attribute
+from onnxferry._sklearn.data import Block, Data
+from onnxferry._sklearn.tables import decode_texts, table_like, take, tensor_of
+
+
+class Thresholds(NamedTuple):
+    """A result jumps where column `columns[i]` of the data passes `values[i]`."""
+
+    data: Data
+    columns: NDArray[Any]
+    values: NDArray[Any]
+
+
+class Ties(NamedTuple):
+    """`find` tells the rows of the data for which scikit-learn has no one answer."""
+
+    data: Data
+    find: Callable[[Any], NDArray[np.bool_]]
+
+
+@dataclass
+class Reading(Graph):
+    notes: list[str] = field(default_factory=list)
+    thresholds: list[Thresholds] = field(default_factory=list)
+    ties: list[Ties] = field(default_factory=list)
+    texts: dict[Edge, Edge] = field(default_factory=dict)
+    """For an input of strings, the one that takes them as UTF-8."""
+    results: dict[Hashable, tuple[Any, Data]] = field(default_factory=dict)
+    """Of the steps read so far, each with its estimator."""
+    _arranged: dict[Hashable, Edge] = field(default_factory=dict)
+
+    def _arrange(
+        self, op: str, inputs: Sequence[Edge], reference: Callable[..., Any], **attributes: Any
+    ) -> Edge:
+        key = (op, *inputs, *attributes.values())
+        if key not in self._arranged:
+            name = f"{self.nodes[inputs[0].node].name}/{op}"
+            spelled = {name: attribute(value) for name, value in attributes.items()}
+            self._arranged[key] = self.add(
+                Operator(name, op, inputs, spelled, lambda *x: [reference(*x)], Agreement.EXACT)
+            )
+        return self._arranged[key]
+
+    def as_matrix(self, data: Data, dtype: np.dtype[Any] | None = None) -> Data:
+        """One block, by default of the type that NumPy gives the whole table."""
+        common = data.dtype if dtype is None else dtype
+        first, *others = data.blocks
+        if not others and first.dtype == common and len(first.row_shape) >= data.example.ndim - 1:
+            return data
+        edge = self._arrange(
+            "matrix",
+            data.edges,
+            lambda *blocks: np.column_stack([block.astype(common) for block in blocks]),
+            dtype=dtype_name(common),
+        )
+        return Data([Block(edge, common, (data.width,))], data.example)
+
+    def _cut(self, block: Block, index: int | tuple[int, ...], dtype: np.dtype[Any]) -> Block:
+        """One column of a block as a vector, or several as a matrix."""
+        whole = tuple(range(block.width)) if block.row_shape else 0
+        if index == whole and dtype == block.dtype:
+            return block
+        single = isinstance(index, int)
+        edge = self._arrange(
+            "column" if single else "columns",
+            [block.edge],
+            lambda x: x.reshape(len(x), -1)[:, index].astype(dtype),
+            index=index,
+            dtype=dtype_name(dtype),
+        )
+        return Block(edge, dtype, np.shape(index))
+
+    def _places(self, data: Data) -> list[tuple[Block, np.dtype[Any], int]]:
+        cells = [(block, index) for block in data.blocks for index in range(block.width)]
+        return [
+            (block, dtype, i) for (block, i), dtype in zip(cells, data.column_dtypes, strict=True)
+        ]
+
+    def as_columns(self, data: Data) -> Data:
+        """One vector for each column, of that column's own type."""
+        return Data([self._cut(b, i, dtype) for b, dtype, i in self._places(data)], data.example)
+
+    def select(self, data: Data, columns: int | Sequence[int]) -> Data:
+        """As `table[:, columns]`."""
+        places = self._places(data)
+        if isinstance(columns, int):
+            block, dtype, index = places[columns]
+            return Data([self._cut(block, index, dtype)], take(data.example, columns=columns))
+        blocks = []
+        chosen = (places[column] for column in columns)
+        for (block, dtype), run in itertools.groupby(chosen, lambda place: place[:2]):
+            indices = tuple(index for _, _, index in run)
+            single = indices == (0,) and not block.row_shape
+            blocks.append(self._cut(block, 0 if single else indices, dtype))
+        return Data(blocks, take(data.example, columns=list(columns)))
+
+    def as_text(self, strings: Edge) -> Edge | None:
+        """Only an input of the model can be taken as bytes."""
+        node = self.nodes[strings.node]
+        if not isinstance(node, Input) or node.dtype != "string" or len(node.dims) != 1:
+            return None
+        if strings not in self.texts:
+            self.texts[strings] = self.add(Input(node.name, "uint8", ["N", f"{node.name}_bytes"]))
+        return self.texts[strings]
+
+    def witnesses(
+        self, data: Data, results: Sequence[Edge]
+    ) -> tuple[list[Edge], Callable[[Sequence[Any]], Any]]:
+        """The blocks of `data` that `results` depend on, and how their arrays make the table.
+
+        The other blocks repeat the example's first row.
+        """
+        needed = self.needed_by(results)
+        found: dict[int, Edge] = {}
+        for position, edge in enumerate(data.edges):
+            for form in (self.texts.get(edge), edge):
+                if form is not None and form.node in needed:
+                    found[position] = form
+        found = found or {0: data.edges[0]}
+        first_row = take(data.example, slice(1))
+        starts = np.cumsum([0, *(block.width for block in data.blocks)])
+
+        def table_of(arrays: Sequence[Any]) -> Any:
+            given = dict(zip(found, arrays, strict=True))
+            tensors = []
+            for position, block in enumerate(data.blocks):
+                if position not in given:
+                    row = take(first_row, columns=slice(*starts[position : position + 2]))
+                    tensors.append(tensor_of(row, block.dtype).repeat(len(arrays[0]), axis=0))
+                elif found[position] == block.edge:
+                    tensors.append(given[position])
+                else:
+                    tensors.append(decode_texts(given[position]))
+            return table_like(data.example, tensors)
+
+        return list(found.values()), table_of
+
+
+def dtype_name(dtype: np.dtype[Any]) -> str:
+    return "string" if dtype.kind == "O" else dtype.name
