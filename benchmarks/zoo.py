@@ -2,7 +2,8 @@
 
 A file is right if ONNX Runtime gives MXNet's outputs from it, wrong if it gives others, and
 unrunnable if it gives none. Ours has symbolic sizes and must be right at every sample; the peer's
-is fixed to the first, and may give its outputs in any order.
+is fixed to the first, and may give its outputs in any order. It is that of MXNet 1.9.1, so it
+is not given the models of 2.0.
 """
 
 import json
@@ -56,7 +57,7 @@ def judge_file(model: Model, files: Files, written: Path, ours: bool) -> Verdict
 
 def judge_ours(model: Model, files: Files, written: Path, onnxferry: Path) -> Verdict:
     source = source_arguments(files, model.symbolic_inputs())
-    command: Command = [onnxferry, "export", *source, "-o", written]
+    command: Command = [onnxferry, "export", *source, *model.export_options, "-o", written]
     result = measure(command)
     if result.status == 0:
         return judge_file(model, files, written, ours=True)
@@ -100,6 +101,8 @@ def main() -> int:
     counts = {exporter: Counter[str]() for exporter in exporters}
     for model in select(options.models) or ZOO:
         for exporter in exporters:
+            if exporter == "mxnet" and model.mxnet != 1:
+                continue
             outcome, detail = judge(model, exporter, options.onnxferry, options.resume)
             counts[exporter][outcome] += 1
             summary = " ".join(detail.split())[:300]

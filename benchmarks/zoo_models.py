@@ -1,6 +1,8 @@
 """The models of the zoo benchmark. Images are small where a model allows it."""
 
-from models.catalogue import FROM_GLUON, classifier, two_sizes
+from dataclasses import replace
+
+from models.catalogue import FROM_GLUON, FROM_GLUON_2, classifier, gluon2_classifier, two_sizes
 from models.model import Feed, Model, ids, normal
 
 _NO_BASE = {"pretrained_base": False}
@@ -8,6 +10,10 @@ _NO_BASE = {"pretrained_base": False}
 
 def _vision(side: int, names: str) -> list[Model]:
     return [classifier(name, side, source="vision") for name in names.split()]
+
+
+def _gluon2(side: int, names: str) -> list[Model]:
+    return [gluon2_classifier(name, side) for name in names.split()]
 
 
 def _gluoncv(shape: tuple[int, ...], names: str, **options: object) -> list[Model]:
@@ -115,4 +121,30 @@ _SEQUENCES = [
     ),
 ]
 
-ZOO = _VISION + _GLUONCV + _SEQUENCES
+_RESNET = gluon2_classifier("resnet18_v1", 64)
+# The 16-bit models may be 8 units in the last place off, as their operators' sums may.
+_MXNET_2: list[Model] = [
+    _RESNET,
+    *FROM_GLUON_2,
+    *_gluon2(64, "resnet18_v2 resnet50_v1 mobilenet0.5"),
+    *_gluon2(32, "vgg11_bn"),
+    *_gluon2(67, "alexnet"),
+    *_gluon2(224, "squeezenet1.1 densenet121"),
+    *_gluon2(299, "inceptionv3"),
+    replace(
+        _RESNET,
+        name="mx2-resnet18_v1-float16",
+        inputs={"data": Feed(("N", 3, 64, 64), dtype="float16")},
+        weights="float16",
+        tolerance=8 * 2**-10,
+    ),
+    replace(
+        _RESNET,
+        name="mx2-resnet18_v1-float16-widened",
+        weights="float16",
+        export_options=("--dtype", "float32"),
+    ),
+    replace(_RESNET, name="mx2-resnet18_v1-bfloat16", weights="bfloat16", tolerance=8 * 2**-7),
+]
+
+ZOO = _VISION + _GLUONCV + _SEQUENCES + _MXNET_2

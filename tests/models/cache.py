@@ -23,8 +23,7 @@ class BuildError(Exception):
 
 
 def _fingerprint(model):
-    modules = ["builder", "execution", "gluon", "seeding", f"sources/{model.source}"]
-    sources = [(Path(__file__).parent / f"{module}.py").read_text() for module in modules]
+    sources = [(Path(__file__).parent / f"{module}.py").read_text() for module in model.recipe()]
     code = [ast.unparse(ast.parse(source)) for source in sources]
     return hashlib.sha256(repr((model, code)).encode()).hexdigest()
 
@@ -39,7 +38,7 @@ def built(model):
         shutil.rmtree(files.folder, ignore_errors=True)
         files.folder.mkdir()
         process = subprocess.run(
-            [mxnet_python(1), "-m", "models.builder"],
+            [mxnet_python(model.mxnet), "-m", f"models.{model.recipe()[0]}"],
             input=pickle.dumps((model, files)),
             capture_output=True,
             env=_ENVIRONMENT,

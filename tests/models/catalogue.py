@@ -1,6 +1,6 @@
 """The models of the corpus tests. Images are as small as each model allows."""
 
-from models.model import Feed, Model, ids, normal, pixels
+from models.model import Feed, Gluon2Model, Model, ids, normal, pixels
 
 TWO_BATCHES = ({"N": 1}, {"N": 3})
 
@@ -12,6 +12,11 @@ def two_sizes(first, second, batch=1):
 
 def classifier(name, side=224, channels=3, **fields):
     return Model(name, {"data": normal("N", channels, side, side)}, **fields)
+
+
+def gluon2_classifier(network, side):
+    inputs = {"data": normal("N", 3, side, side)}
+    return Gluon2Model(f"mx2-{network}", inputs, sizes=TWO_BATCHES, network=network)
 
 
 _IMAGE = {"data": normal("N", 3, "H", "W")}
@@ -48,6 +53,8 @@ FROM_GLUON = [
     classifier("densenet121", source="vision"),
     classifier("inceptionv3", 299, source="vision"),
 ]
+
+FROM_GLUON_2 = [gluon2_classifier("mobilenetv2_0.25", 64)]
 
 WITH_SEEDED_WEIGHTS = [
     Model(

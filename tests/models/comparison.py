@@ -2,8 +2,6 @@
 
 import numpy as np
 
-# Of each output's largest value. Rounding in float32 stays about ten times below this.
-TOLERANCE = 1e-4
 _SCORES = 1
 
 
@@ -20,7 +18,7 @@ def vacuity(model, expected):
     return None
 
 
-def _in_order_of(actual, expected, scales):
+def _in_order_of(actual, expected, scales, tolerance):
     """Reorders detections to match: scores that differ only by rounding may sort either way."""
 
     def rows(outputs, image):
@@ -30,7 +28,7 @@ def _in_order_of(actual, expected, scales):
     actual = [output.copy() for output in actual]
     for image in range(len(expected[0])):
         ours, theirs = rows(actual, image), rows(expected, image)
-        misplaced = np.flatnonzero(np.abs(ours - theirs).max(axis=1) > TOLERANCE)
+        misplaced = np.flatnonzero(np.abs(ours - theirs).max(axis=1) > tolerance)
         free, order = list(misplaced), np.arange(len(ours))
         for row in misplaced:
             order[row] = free.pop(np.abs(ours[free] - theirs[row]).max(axis=1).argmin())
@@ -48,10 +46,10 @@ def difference(model, actual, expected):
         return f"got {', '.join(ours)}, expected {', '.join(theirs)}"
     scales = [float(np.abs(output).max()) or 1 for output in expected]
     if model.detector:
-        actual = _in_order_of(actual, expected, scales)
+        actual = _in_order_of(actual, expected, scales, model.tolerance)
     for index, scale in enumerate(scales):
         errors = np.abs(actual[index].astype(np.float64) - expected[index]) / scale
-        if wrong := np.count_nonzero(~(errors <= TOLERANCE)):
+        if wrong := np.count_nonzero(~(errors <= model.tolerance)):
             return (
                 f"output {index}: {wrong} of {errors.size} values differ, "
                 f"by up to {errors.max():.2g} of the largest"

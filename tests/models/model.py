@@ -52,12 +52,39 @@ class Model:
     # Whether the outputs are ids, scores and more for rows of detections.
     detector: bool = False
 
+    # The major version of the MXNet that builds it.
+    mxnet = 1
+    # Of each output's largest value. Rounding in float32 stays about ten times below this.
+    tolerance = 1e-4
+    export_options = ()
+
+    def recipe(self):
+        """The modules that decide what is built. The first is the program that builds it."""
+        return ["builder", "execution", "gluon", "seeding", f"sources/{self.source}"]
+
     def symbolic_inputs(self):
         return {name: (feed.shape, feed.dtype) for name, feed in self.inputs.items()}
 
     def fixed_inputs(self):
         """The inputs at the sizes of the first sample."""
         return {name: (feed.sized(self.sizes[0]), feed.dtype) for name, feed in self.inputs.items()}
+
+
+@dataclass(frozen=True)
+class Gluon2Model(Model):
+    """A classifier of MXNet 2.0's vision zoo, with NPZ weights."""
+
+    source: str = "gluon2"
+    network: str = ""
+    # For float16 the whole network is cast. For bfloat16, AMP converts it.
+    weights: str = "float32"
+    export_options: tuple = ()
+    tolerance: float = Model.tolerance
+
+    mxnet = 2
+
+    def recipe(self):
+        return ["gluon2_builder", "seeding"]
 
 
 @dataclass(frozen=True)
