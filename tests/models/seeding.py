@@ -72,6 +72,9 @@ class _Calibration:
             names = [self.nodes[entry[0]]["name"] for entry in node["inputs"]]
             if role == "data" and node["op"] == "BatchNorm":
                 self._fit_statistics(array, *self._take(names[3:]))
+            elif role == "data" and node["op"] == "FullyConnected" and not _magnitude(array):
+                # On a zero state only the bias shows. Scaling that up makes a recurrence chaotic.
+                self._take(names[1:])
             elif role == "output" and node["op"] in _LINEAR and names[1] in self.pending:
                 ends_in_norm = node["attrs"].get("with_bn") == "true"
                 factors = self._take(names[-4:-2] if ends_in_norm else names[1:])
