@@ -1,6 +1,7 @@
 // The operators of ops.h that have bodies.
 
 #include "absl/cleanup/cleanup.h"
+#include "core/vectors.h"
 #include "onnx_emit/graph.h"
 #include "onnx_emit/ops.h"
 
@@ -10,11 +11,6 @@ namespace {
 using Types = std::vector<Node::Output>;
 
 Node::Output TypeOf(Value x) { return {x.dtype(), x.shape()}; }
-
-Values Joined(Values first, const Values& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 Body BuildBody(Builder& builder, const std::string& attribute, const Types& inputs,
                const std::function<Values(const Values&)>& build) {
@@ -88,12 +84,14 @@ Steps Loop(Builder& builder, const Size& trips, Value start, const Values& state
   Types inputs = {{kInt64}, {kBool}};
   for (Value state : states) inputs.push_back(TypeOf(state));
   const Value first_condition = start.defined() ? start : builder.Scalar(kBool, 1);
-  Node node{.op = "Loop", .inputs = Joined({builder.Scalar(trips), first_condition}, states)};
+  Node node{.op = "Loop",
+            .inputs = Joined<Value>({builder.Scalar(trips), first_condition}, states)};
   node.bodies = {BuildBody(builder, "body", inputs, [&](const Values& given) {
     const Step step = body(given[0], {given.begin() + 2, given.end()});
     const bool may_stop = start.defined() || step.go_on.defined();
     node.outputs = ResultTypes(states, step, may_stop ? kUnknownSize : trips);
-    return Joined(Joined({step.go_on.defined() ? step.go_on : given[1]}, step.states), step.rows);
+    return Joined(Joined<Value>({step.go_on.defined() ? step.go_on : given[1]}, step.states),
+                  step.rows);
   })};
   return AsSteps(AddWithBodies(builder, std::move(node)), states.size());
 }

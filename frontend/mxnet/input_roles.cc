@@ -60,7 +60,12 @@ InputRole RoleAt(const SourceGraph& graph, const SourceNode& node, int slot,
     return Bounded(Kind::kLength, SizeAlong(data, 0));
   }
   if (slot != 1) return {};
-  if (op == "take") return Bounded(Kind::kIndex, along_axis(0));
+  if (op == "_contrib_count_sketch") {
+    return Bounded(Kind::kIndex, AttributeOr<int64_t>(node, "out_dim", 1));
+  }
+  // No sizes that are drawn at random would fit, but the code 0 keeps an axis as it is.
+  if (op == "_contrib_dynamic_reshape") return Bounded(Kind::kIndex, 1);
+  if (IsAnyOf(op, {"take", "_sparse_retain"})) return Bounded(Kind::kIndex, along_axis(0));
   if (IsAnyOf(op, {"pick", "batch_take"})) return Bounded(Kind::kIndex, along_axis(-1));
   if (op == "gather_nd" && !data.empty()) {
     // Row k of the indices runs along axis k.

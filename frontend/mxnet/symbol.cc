@@ -57,6 +57,14 @@ std::vector<std::string> UnsavedAuxiliaryInputs(const SourceNode& node) {
   return {};
 }
 
+bool HasSparseStorage(const SourceNode& node) {
+  auto asks_for_it = [&](std::string_view key) {
+    return IsAnyOf(AttributeOr<std::string>(node, key, ""), {"row_sparse", "csr"});
+  };
+  return AttributeOr<int64_t>(node, "__storage_type__", 0) > 0 || asks_for_it("stype") ||
+         asks_for_it("forward_stype");
+}
+
 class GraphParser {
  public:
   GraphParser(const Dialect& dialect, int depth) : dialect_(dialect), depth_(depth) {
@@ -81,6 +89,9 @@ class GraphParser {
     Require(!graph_.outputs.empty(), "the graph has no outputs");
     graph_.attributes = {{"mxnet_version", absl::StrCat(dialect_.version)},
                          {"is_np_shape", dialect_.numpy_shapes ? "True" : "False"}};
+    if (std::ranges::any_of(graph_.nodes, HasSparseStorage)) {
+      graph_.attributes.emplace("has_sparse_storage", "True");
+    }
     return std::move(graph_);
   }
 

@@ -19,7 +19,6 @@ pytestmark = pytest.mark.corpus
 
 # These use operators that have no translator. Anything but a refusal must still be right.
 UNSUPPORTED = {
-    "blaze-din",
     "deepfm-numpy",
     "gluoncv-mobilenet-int8",
     "gluoncv-ssd300-int8",

@@ -4,21 +4,11 @@
 
 #include <cmath>
 
+#include "translators/mxnet/common/open_shape.h"
 #include "translators/translator.h"
 
 namespace onnxferry::mxnet {
 namespace {
-
-Sizes ShapeOf(Translation& translation, const ShapeAttrs& attrs) {
-  if (attrs.shape.empty() && !attrs.np_shape) {
-    Refuse("its whole shape is left to its consumers; state the shape in the symbol file");
-  }
-  Sizes shape;
-  for (int64_t size : attrs.shape) {
-    shape.push_back(size == attrs.open_size() ? translation.SizeLeftOpen(shape.size()) : size);
-  }
-  return shape;
-}
 
 template <typename Attrs, int Number>
 Value Filled(Translation& translation, const Attrs& attrs) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/vectors.h"
 #include "onnx_emit/determinant.h"
 #include "onnx_emit/layers.h"
 #include "onnx_emit/reductions.h"
@@ -13,11 +14,6 @@
 
 namespace onnxferry::mxnet {
 namespace {
-
-Sizes Joined(Sizes front, const Sizes& back) {
-  front.insert(front.end(), back.begin(), back.end());
-  return front;
-}
 
 void RequireMatrices(Value x) {
   RequireFloat(x, "the operand");

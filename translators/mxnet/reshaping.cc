@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "onnx_emit/graph.h"
 #include "translators/translator.h"
 
 namespace onnxferry::mxnet {
@@ -56,6 +57,16 @@ Value ReshapeByCodes(Value x, const ReshapeAttrs& attrs) {
   const Sizes backward =
       Decode({attrs.shape.rbegin(), attrs.shape.rend()}, {x.shape().rbegin(), x.shape().rend()});
   return Reshape(x, {backward.rbegin(), backward.rend()});
+}
+
+// ONNX reads the codes 0 and -1 as MXNet does, and fails on the others, which shift the axes.
+Value ReshapeByInput(Translation& translation, Value x, Value codes) {
+  RequireRank(codes, 1, "the shape");
+  if (const std::optional<Tensor> known = codes.data()) {
+    return Reshape(x, Decode(known->ToVector<int64_t>(), x.shape()));
+  }
+  translation.Note("A shape that is computed at run time cannot hold the codes -2, -3 and -4.");
+  return Emit("Reshape", {x, Cast(codes, kInt64)}, {}, Sizes(codes.size(0).number(), kUnknownSize));
 }
 
 Value ReshapeLike(Value x, Value like, const ReshapeLikeAttrs& attrs) {
@@ -127,17 +138,12 @@ Value ShapeArray(Value x) { return x.builder().Vector(x.shape()); }
 Value SizeArray(Value x) { return x.builder().Vector({x.count()}); }
 
 constexpr Translator kReshaping[] = {
-    {"Reshape", Bind<ReshapeByCodes>},
-    {"reshape_like", Bind<ReshapeLike>},
-    {"Flatten", Bind<Flatten>},
-    {"expand_dims", Bind<ExpandDims>},
-    {"squeeze", Bind<SqueezeOnes>},
-    {"transpose", Bind<Permute>},
-    {"SwapAxis", Bind<SwapAxis>},
-    {"depth_to_space", Bind<DepthToSpace>},
-    {"space_to_depth", Bind<SpaceToDepth>},
-    {"shape_array", Bind<ShapeArray>},
-    {"size_array", Bind<SizeArray>},
+    {"Reshape", Bind<ReshapeByCodes>},      {"_contrib_dynamic_reshape", Bind<ReshapeByInput>},
+    {"reshape_like", Bind<ReshapeLike>},    {"Flatten", Bind<Flatten>},
+    {"expand_dims", Bind<ExpandDims>},      {"squeeze", Bind<SqueezeOnes>},
+    {"transpose", Bind<Permute>},           {"SwapAxis", Bind<SwapAxis>},
+    {"depth_to_space", Bind<DepthToSpace>}, {"space_to_depth", Bind<SpaceToDepth>},
+    {"shape_array", Bind<ShapeArray>},      {"size_array", Bind<SizeArray>},
 };
 
 }  // namespace

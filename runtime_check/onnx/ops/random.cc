@@ -1,7 +1,8 @@
-// Random operators. ONNX fixes only their distributions; here the draws depend on nothing but the
-// node, so that a check gives the same verdict each time.
+// Random operators. ONNX fixes only their distributions; here the draws come from a sequence that
+// starts alike in every process, so that a check gives the same verdict each time.
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <random>
 
@@ -13,21 +14,20 @@
 namespace onnxferry::ops {
 namespace {
 
-// Nodes without a seed differ by the name of their output.
-std::string SeedOf(const OnnxNode& node) {
+// A node with a seed always draws the same. The others draw afresh each time that they run.
+std::mt19937_64 EngineFor(const OnnxNode& node) {
   for (const auto& [name, value] : node.attributes) {
     if (name != "seed") continue;
     const auto* whole = std::get_if<int64_t>(&value);  // As Dropout has it.
-    return whole ? std::to_string(*whole) : std::to_string(node.Get<float>(name));
+    return std::mt19937_64(whole ? *whole : std::bit_cast<int32_t>(node.Get<float>(name)));
   }
-  return node.outputs.empty() ? "" : node.outputs[0];
+  thread_local std::minstd_rand seeds;  // NOLINT(bugprone-random-generator-seed): see above.
+  return std::mt19937_64(seeds());
 }
 
 template <typename Distribution>
 Tensor Draw(const OpCall& call, const Shape& shape) {
-  const std::string key = SeedOf(call.node);
-  std::seed_seq seeds(key.begin(), key.end());
-  std::mt19937_64 engine(seeds);
+  std::mt19937_64 engine = EngineFor(call.node);
   Distribution distribution;
   Tensor draws = Tensor::Uninitialized(kFloat64, shape);
   for (double& draw : draws.mutable_values<double>()) draw = distribution(engine);

@@ -8,14 +8,10 @@
 #include "runtime_check/kernels/elementwise.h"
 #include "runtime_check/kernels/indexing.h"
 #include "runtime_check/reference.h"
+#include "runtime_check/references/mxnet/common/open_shape.h"
 
 namespace onnxferry::mxnet {
 namespace {
-
-Shape ShapeOf(Interpreter& interpreter, const SourceNode& node, const ShapeAttrs& attrs) {
-  const bool open = std::ranges::count(attrs.shape, attrs.open_size()) > 0;
-  return open ? interpreter.ShapeLeftOpen(node) : attrs.shape;
-}
 
 template <typename Attrs, int Number>
 Tensor Filled(Interpreter& interpreter, const SourceNode& node, const Attrs& attrs) {

@@ -75,6 +75,10 @@ Tensor Reshape(const Tensor& x, const ReshapeAttrs& attrs) {
   return x.Reshaped(Inferring(shape, -1, x.count()));
 }
 
+Tensor DynamicReshape(const Tensor& x, const Tensor& codes) {
+  return Reshape(x, {.shape = codes.ToVector<int64_t>()});
+}
+
 Tensor ReshapeLike(const Tensor& x, const Tensor& like, const ReshapeLikeAttrs& attrs) {
   auto position = [](const Tensor& of, std::optional<int64_t> axis, int64_t fallback) {
     const int64_t given = axis.value_or(fallback);
@@ -145,6 +149,7 @@ Tensor SizeArray(const Tensor& x) { return Tensor::Vector(Ints{x.count()}); }
 using enum Agreement;
 constexpr Reference kReshaping[] = {
     {"Reshape", Bind<Reshape>, kExact},
+    {"_contrib_dynamic_reshape", Bind<DynamicReshape>, kExact},
     {"reshape_like", Bind<ReshapeLike>, kExact},
     {"Flatten", Bind<Flatten>, kExact},
     {"expand_dims", Bind<ExpandDims>, kExact},

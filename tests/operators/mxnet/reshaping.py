@@ -1,7 +1,7 @@
 """Operators that give the same elements another shape or order."""
 
 from operators.cases import ALL, NUMERIC, WITH_BOOL, Case, Node
-from operators.inputs import Random, Weight
+from operators.inputs import Random, Values, Weight
 
 RESHAPES = [
     ((2, 3, 4), "shape=(4,0,2)"),
@@ -21,6 +21,14 @@ RESHAPES = [
 ]
 
 CASES = [
+    *(
+        Case("_contrib_dynamic_reshape", Random(2, 3, 4), codes, mxnet=2)
+        for codes in (
+            Values([-3, -4, 2, -1], weight=True),
+            Values([0, 6, -1]),
+            Values([4, 0, 2], dtype="int32"),
+        )
+    ),
     Case("Reshape", "shape=(0,-1,2)", Random(2, 3, 4), dtypes=WITH_BOOL),
     *(Case("Reshape", attrs, Random(shape), symbolic=ALL) for shape, attrs in RESHAPES),
     Case("Reshape", "shape=(3,-1)", Node("Reshape", "shape=(-3,0)", Random(2, 3, 4))),
@@ -35,10 +43,7 @@ CASES = [
             ("lhs_begin=1 lhs_end=-1 rhs_begin=-2 rhs_end=-1", (5, 2, 3, 4), (7, 6, 8)),
         ]
     ),
-    *(
-        Case("Flatten", Random(shape), symbolic=ALL)
-        for shape in [(3,), (2, 3), (2, 3, 4, 5)]
-    ),
+    *(Case("Flatten", Random(shape), symbolic=ALL) for shape in [(3,), (2, 3), (2, 3, 4, 5)]),
     Case("Flatten", Random(2, 3, 4), dtypes=NUMERIC),
     *(
         Case("expand_dims", f"axis={axis}", Random(2, 3), dtypes=NUMERIC, symbolic=ALL)
@@ -50,9 +55,7 @@ CASES = [
     Case("squeeze", "axis=0", Random(2, 3), invalid="axis 0"),
     Case("transpose", Random(2, 3, 4), dtypes=NUMERIC, symbolic=ALL),
     Case("transpose", "axes=(0,2,3,1)", Random(2, 3, 4, 5), symbolic=ALL),
-    Case(
-        "transpose", "axes=(1,0,2)", Node("transpose", "axes=(0,2,1)", Random(2, 3, 4))
-    ),
+    Case("transpose", "axes=(1,0,2)", Node("transpose", "axes=(0,2,1)", Random(2, 3, 4))),
     Case("SwapAxis", "dim1=0 dim2=2", Random(2, 3, 4), dtypes=NUMERIC, symbolic=ALL),
     Case("SwapAxis", "dim1=-1 dim2=1", Random(2, 3, 4)),
     Case("SwapAxis", Random(2, 3)),
