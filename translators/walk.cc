@@ -169,17 +169,32 @@ class Walk : public Translation {
     return blocked;
   }
 
-  // Its type comes from the file where that states it, and otherwise from its first consumer.
-  Value WeightlessParameter(const SourceNode& consumer, int slot) {
-    const int id = consumer.inputs[slot].node;
-    const SourceNode& parameter = model_.graph.nodes[id];
+  std::optional<TensorType> TypeExpectedBy(const SourceNode& consumer, int slot) const {
     const TypeLookup type_of = [&](Edge edge) -> std::optional<TensorType> {
       const Values& outputs = result_.values[edge.node];
       return edge.output < outputs.size() ? std::optional(outputs[edge.output].type())
                                           : std::nullopt;
     };
-    const std::optional<TensorType> expected =
-        model_.framework->ParameterType(model_.graph, consumer, slot, type_of);
+    return model_.framework->ParameterType(model_.graph, consumer, slot, type_of);
+  }
+
+  std::optional<TensorType> TypeExpectedByAnyConsumer(int parameter) const {
+    for (const SourceNode& consumer : model_.graph.nodes) {
+      for (int slot = 0; slot < consumer.inputs.size(); ++slot) {
+        if (consumer.inputs[slot].node != parameter) continue;
+        if (std::optional<TensorType> type = TypeExpectedBy(consumer, slot)) return type;
+      }
+    }
+    return std::nullopt;
+  }
+
+  // Its type comes from the file where that states it, and otherwise from a layer that it feeds.
+  // That layer may come later than `consumer`, or lie behind a blocker.
+  Value WeightlessParameter(const SourceNode& consumer, int slot) {
+    const int id = consumer.inputs[slot].node;
+    const SourceNode& parameter = model_.graph.nodes[id];
+    std::optional<TensorType> expected = TypeExpectedBy(consumer, slot);
+    if (!expected && !parameter.dims) expected = TypeExpectedByAnyConsumer(id);
     if (!expected && !parameter.dims) {
       Refuse("the shape of the parameter \"", parameter.name,
              "\" is not known without its weights");

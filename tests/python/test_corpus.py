@@ -96,6 +96,14 @@ def test_one_report_names_every_blocker(name):
 
 
 @pytest.mark.usefixtures("corpus")
+def test_missing_weights_add_no_blockers_behind_the_real_ones():
+    symbol, _ = corpus_files("vgg16-qat-custom")
+    blockers = onnxferry.inspect(symbol).blockers
+    assert len(blockers) == symbol.read_text().count('"op": "Custom"')
+    assert all("Custom" in blocker.reason for blocker in blockers)
+
+
+@pytest.mark.usefixtures("corpus")
 def test_a_fork_is_refused_with_status_3(written):
     symbol, _ = corpus_files("bmxnet-mnist")
     command = [sys.executable, "-m", "onnxferry", "export", symbol, "-o", written]
