@@ -1,0 +1,98 @@
+"""Transformers that rescale numbers."""
+
+from __future__ import annotations
+
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from onnxferry._graph import Agreement
+from onnxferry._sklearn.data import Data, dense
+from onnxferry._sklearn.step import Step, reads
+
+
+def _is_sparse(step: Step) -> bool:
+    return hasattr(step.data.example, "toarray")
+
+
+def _scale(step: Step, subtract: Any = None, divide: Any = None, **others: Any) -> Data:
+    if _is_sparse(step) and divide is not None:
+        divide, others["multiply"] = None, 1 / divide
+    arrays = {"subtract": subtract, "divide": divide, **others}
+    given = {name: array for name, array in arrays.items() if array is not None}
+    return step.apply("scale", Agreement.ROUNDED, **given)
+
+
+def _standardizing(scaler: Any, step: Step) -> dict[str, Any]:
+    """Unlike the other scalers, this rounds its arrays to the type of a dense input first."""
+    arrays = {"subtract": scaler.mean_} if scaler.with_mean else {}
+    arrays |= {"divide": scaler.scale_} if scaler.with_std else {}
+    dtype = dense(step.data.example).dtype
+    if _is_sparse(step) or dtype.kind != "f":
+        return arrays
+    return {name: array.astype(dtype) for name, array in arrays.items()}
+
+
+@reads("StandardScaler")
+def standard(step: Step) -> Data:
+    return _scale(step, **_standardizing(step.estimator, step))
+
+
+@reads("MinMaxScaler")
+def min_max(step: Step) -> Data:
+    model = step.estimator
+    clip = model.feature_range if model.clip else None
+    return _scale(step, multiply=model.scale_, add=model.min_, clip=clip)
+
+
+@reads("MaxAbsScaler")
+def max_abs(step: Step) -> Data:
+    clip = (-1, 1) if getattr(step.estimator, "clip", False) else None
+    return _scale(step, divide=step.estimator.scale_, clip=clip)
+
+
+@reads("RobustScaler")
+def robust(step: Step) -> Data:
+    return _scale(step, step.estimator.center_, step.estimator.scale_)
+
+
+@reads("Normalizer")
+def normalizer(step: Step) -> Data:
+    return step.apply("normalize", Agreement.SUMMED, norm=step.estimator.norm, sparse=_is_sparse(step))
+
+
+@reads("TfidfTransformer")
+def term_weights(step: Step) -> Data:
+    model = step.estimator
+    idf = {"idf": model.idf_} if model.use_idf else {}
+    return step.apply(
+        "weigh_terms", Agreement.SUMMED, sublinear=model.sublinear_tf, norm=model.norm, sparse=True, **idf
+    )
+
+
+@reads("PowerTransformer")
+def power(step: Step) -> Data:
+    model = step.estimator
+    return step.apply(
+        "power_transform",
+        Agreement.SUMMED,
+        box_cox=model.method == "box-cox",
+        lambdas=model.lambdas_,
+        **(_standardizing(model._scaler, step) if model.standardize else {}),
+    )
+
+
+@reads("QuantileTransformer")
+def quantiles(step: Step) -> Data:
+    model = step.estimator
+    if _is_sparse(step):
+        return step.refuse("on sparse input it treats stored zeros apart, which a dense tensor cannot")
+    normal = model.output_distribution == "normal"
+    return step.apply(
+        "quantile_transform",
+        Agreement.SUMMED,
+        quantiles=model.quantiles_.T,
+        levels=model.references_,
+        normal_bound=-NormalDist().inv_cdf(1e-7 - float(np.spacing(1))) if normal else None,
+    )
