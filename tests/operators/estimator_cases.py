@@ -49,7 +49,7 @@ class Case:
         """The rows to fit on, their targets, the sample, and the rows held out."""
         source = self.data or ("multiclass" if _classifies(self.estimator) else "regression")
         x, y = DATA.get(source, source)(np.random.default_rng(0))
-        cut = np.shape(x)[0] * 2 // 3
+        cut = (len(x) if isinstance(x, list) else x.shape[0]) * 2 // 3
         fitted = _converted(x[:cut], self.fit_dtype or dtype)
         y = None if y is None else y[:cut]
         return fitted, y, _converted(x[:cut], dtype), _converted(x[cut:], dtype)

@@ -29,7 +29,7 @@ def pytest_generate_tests(metafunc):
 def run_case(case, dtype, path):
     """Returns the opset that was written, or None for a refusal that the case expects."""
     x, y, sample, rows = case.draw(dtype)
-    estimator = clone(case.estimator).fit(x, y)
+    estimator = clone(case.estimator).fit(*([x] if y is None else [x, y]))
     options = {"outputs": case.methods, "opset": case.opset}
     if case.refused:
         with pytest.raises(onnxferry.UnsupportedError, match=re.escape(case.refused)):

@@ -7,9 +7,10 @@ import multiprocessing
 
 import numpy as np
 import onnx
-import onnxferry
 import pytest
 from onnx import helper
+
+import onnxferry
 from support.runtime import load_session, run_session
 
 TRIALS = 40
@@ -174,9 +175,7 @@ def resize(draw):
     scales = np.array([1, 1, *draw.uniform(0.6, 3, 2)], np.float32)
     attributes = {
         "mode": draw.choice("nearest", "linear", "cubic"),
-        "nearest_mode": draw.choice(
-            "floor", "ceil", "round_prefer_floor", "round_prefer_ceil"
-        ),
+        "nearest_mode": draw.choice("floor", "ceil", "round_prefer_floor", "round_prefer_ceil"),
         "coordinate_transformation_mode": draw.choice(
             "half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric"
         ),
@@ -224,9 +223,7 @@ def roi_align(draw):
         "output_width": draw.number(1, 4),
         "sampling_ratio": draw.number(0, 2),
         "spatial_scale": 0.5,
-        "coordinate_transformation_mode": draw.choice(
-            "half_pixel", "output_half_pixel"
-        ),
+        "coordinate_transformation_mode": draw.choice("half_pixel", "output_half_pixel"),
     }
     return "RoiAlign", inputs, attributes
 
@@ -245,9 +242,7 @@ def grid_sample(draw):
 
 def einsum(draw):
     sizes = dict(zip("abcd", draw.numbers(1, 6, 4), strict=True))
-    terms = [
-        "".join(draw.choice(*sizes) for _ in range(n)) for n in draw.numbers(1, 3, 3)
-    ]
+    terms = ["".join(draw.choice(*sizes) for _ in range(n)) for n in draw.numbers(1, 3, 3)]
     terms = terms[: draw.number(1, 3)]
     kept = draw.random.permutation(sorted(set("".join(terms))))[: draw.number(0, 3)]
     equation = ",".join(terms) + draw.choice("", "->" + "".join(kept))
@@ -267,16 +262,12 @@ def save_node(path, op, inputs, attributes):
         [helper.make_node(op, names, outputs, **attributes)],
         op,
         [
-            helper.make_tensor_value_info(
-                name, helper.np_dtype_to_tensor_dtype(x.dtype), x.shape
-            )
+            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
             for name, x in feeds.items()
         ],
         [helper.make_empty_tensor_value_info(name) for name in outputs],
     )
-    model = helper.make_model(
-        graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10
-    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
     onnx.save(onnx.shape_inference.infer_shapes(model), path)
     return feeds
 
@@ -308,13 +299,9 @@ def test_agrees_with_onnx_runtime(make_node, tmp_path):
         feeds = save_node(path, op, inputs, attributes)
         ours = onnxferry.run(path, feeds).values()
         theirs = run_session(load_session(path), feeds)
-        context = (
-            f"seed {seed}: {op} {attributes} on {[x.shape for x in feeds.values()]}"
-        )
+        context = f"seed {seed}: {op} {attributes} on {[x.shape for x in feeds.values()]}"
         for actual, expected in zip(ours, theirs, strict=True):
-            assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape), (
-                context
-            )
+            assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape), context
             # The order of a sum's terms moves it by a share of the largest sums.
             share = {"float32": 2e-5, "float64": 1e-13}.get(expected.dtype.name, 0)
             tolerance = share * np.abs(expected).max(initial=1)

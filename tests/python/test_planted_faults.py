@@ -5,9 +5,10 @@ import sys
 
 import numpy as np
 import onnx
-import onnxferry
 import pytest
 from onnx import numpy_helper
+
+import onnxferry
 from support.mxnet_files import Node, Variable, save_model
 
 SHAPES = {
@@ -46,16 +47,12 @@ def save_network(prefix, **changes):
     x = layer("Pooling", "pool", x)
     left, right = layer("Convolution", "left", x), layer("Convolution", "right", x)
     x = layer("Concat", "joined", layer("elemwise_sub", "gap", left, right), left)
-    x = layer(
-        "softmax", "prob", layer("FullyConnected", "dense", layer("Pooling", "peak", x))
-    )
+    x = layer("softmax", "prob", layer("FullyConnected", "dense", layer("Pooling", "peak", x)))
 
     random = np.random.default_rng(0)
     weights = {name: random.normal(0, 0.4, shape) for name, shape in SHAPES.items()}
     weights["norm_var"] = random.uniform(0.5, 2, 6)
-    return save_model(
-        prefix, [x], {name: w.astype("float32") for name, w in weights.items()}
-    )
+    return save_model(prefix, [x], {name: w.astype("float32") for name, w in weights.items()})
 
 
 def export(symbol):
@@ -152,17 +149,13 @@ def test_an_edited_file_is_blamed_where_the_fault_starts(network, tmp_path, faul
 @pytest.mark.parametrize("fault", EDITS)
 def test_an_edited_file_fails_without_anchors_too(network, tmp_path, fault):
     symbol, path = network
-    status, text = run_check(
-        symbol, edited(path, tmp_path, EDITS[fault][0], foreign=True)
-    )
+    status, text = run_check(symbol, edited(path, tmp_path, EDITS[fault][0], foreign=True))
     assert status == 1, text
 
 
 def test_the_least_change_to_a_weight_is_found(network, tmp_path):
     symbol, path = network
-    assert_blames(
-        symbol, edited(path, tmp_path, change_weight("Conv", 1, 2e-7)), "left"
-    )
+    assert_blames(symbol, edited(path, tmp_path, change_weight("Conv", 1, 2e-7)), "left")
 
 
 @pytest.mark.parametrize(
@@ -187,9 +180,7 @@ def save_detector(prefix, factor):
     data = Variable("data", "__shape__=(2,8)")
     excess = Node("_minus_scalar", data, "scalar=1000", name="excess")
     found = Node("Activation", excess, "act_type=relu", name="found")
-    return save_model(
-        prefix, [Node("_mul_scalar", found, {"scalar": factor}, name="scaled")]
-    )
+    return save_model(prefix, [Node("_mul_scalar", found, {"scalar": factor}, name="scaled")])
 
 
 def test_a_fault_that_no_sample_reaches_is_found(tmp_path):
@@ -220,9 +211,7 @@ def test_near_ties_raise_no_alarm(tmp_path, foreign):
     weight, *statistics = map(Variable, weights)
     x = Node("Convolution", Variable("data"), weight, ATTRIBUTES["stem"])
     x = Node("argmax", Node("BatchNorm", x, *statistics, "fix_gamma=False"), "axis=1")
-    symbol = save_model(
-        tmp_path / "net", [x], {k: w.astype("float32") for k, w in weights.items()}
-    )
+    symbol = save_model(tmp_path / "net", [x], {k: w.astype("float32") for k, w in weights.items()})
     status, text = run_check(symbol, edited(export(symbol), tmp_path, foreign=foreign))
     assert status == 0, text
     assert "tipped a close decision" in text

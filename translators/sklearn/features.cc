@@ -50,10 +50,10 @@ Value Monomials(Value input, const MonomialAttrs& attrs, const ResultAttrs& resu
 
 // Each feature's splines are polynomials between its edges.
 struct SplineAttrs {
-  Tensor edges;     // [features, pieces - 1]
-  Tensor origins;   // [features, pieces]
-  Tensors powers;   // For each power from the highest down: [features, pieces, splines]
-  Tensor periods;   // [features], if the splines repeat from the first edge on.
+  Tensor edges;    // [features, pieces - 1]
+  Tensor origins;  // [features, pieces]
+  Tensors powers;  // For each power from the highest down: [features, pieces, splines]
+  Tensor periods;  // [features], if the splines repeat from the first edge on.
   void Read(AttrReader& read) {
     read.Required("edges", edges).Required("origins", origins).Numbered("powers", powers);
     read("periods", periods);

@@ -1,6 +1,7 @@
 // Transformers that rescale numbers. A tree after one of them may split on the last bit, so each
 // step is rounded where scikit-learn rounds it.
 
+#include <cmath>
 #include <numbers>
 
 #include "onnx_emit/functions.h"
@@ -38,7 +39,8 @@ struct NormAttrs {
   bool sparse = false;  // A dense row that is all but zero stays as it is too.
   void Read(AttrReader& read) {
     using enum Norm;
-    read("norm", norm, {{"None", kNone}, {"l1", kL1}, {"l2", kL2}, {"max", kMax}})("sparse", sparse);
+    read("norm", norm, {{"None", kNone}, {"l1", kL1}, {"l2", kL2}, {"max", kMax}})("sparse",
+                                                                                   sparse);
   }
 };
 
@@ -76,14 +78,15 @@ Value PowerTransform(Value input, const PowerAttrs& attrs, const ScaleAttrs& sta
   auto box_cox = [](Value log, Value power) {
     return Where(Abs(power) < Epsilon(kFloat64), log, Expm1(power * log) / power);
   };
-  const Value y = attrs.box_cox ? box_cox(Log(x), lambdas)
-                                : box_cox(Log1p(Abs(x)), Where(x < 0, 2 - lambdas, lambdas)) * Sign(x);
+  const Value y = attrs.box_cox
+                      ? box_cox(Log(x), lambdas)
+                      : box_cox(Log1p(Abs(x)), Where(x < 0, 2 - lambdas, lambdas)) * Sign(x);
   return Scale(Cast(y, AsFloats(input).dtype()), standardize);
 }
 
 struct QuantileAttrs {
-  Tensor quantiles;  // [features, K]
-  Tensor levels;     // [K]
+  Tensor quantiles;                    // [features, K]
+  Tensor levels;                       // [K]
   std::optional<double> normal_bound;  // Given if the output is normal: its largest magnitude.
   void Read(AttrReader& read) {
     read.Required("quantiles", quantiles).Required("levels", levels)("normal_bound", normal_bound);
@@ -108,7 +111,8 @@ Value QuantileTransform(Value input, const QuantileAttrs& attrs) {
   const Value levels = Like(x, attrs.levels);
   // Where quantiles repeat, it takes the middle between the first and the last of their levels.
   Value y = (LevelOnSegment(x, quantiles, levels, CountAtMost(x, quantiles)) +
-             LevelOnSegment(x, quantiles, levels, CountBelow(x, quantiles))) / 2;
+             LevelOnSegment(x, quantiles, levels, CountBelow(x, quantiles))) /
+            2;
 
   const Value lowest = Gather(quantiles, x.builder().Scalar(0), 1);
   const Value highest = Gather(quantiles, x.builder().Scalar(-1), 1);
@@ -117,12 +121,31 @@ Value QuantileTransform(Value input, const QuantileAttrs& attrs) {
   y = Where(normal ? Cast(input - kMargin, kFloat64) < lowest : x == lowest, 0, y);
   if (normal) {
     const Value level = Cast(Cast(y, input.dtype()), kFloat64);
-    y = Clip(InverseErf(2 * level - 1) * std::numbers::sqrt2, -*attrs.normal_bound, *attrs.normal_bound);
+    y = Clip(InverseErf(2 * level - 1) * std::numbers::sqrt2, -*attrs.normal_bound,
+             *attrs.normal_bound);
   }
   return Where(IsNaN(input), input, Cast(y, input.dtype()));
 }
 
+struct CurveAttrs {
+  Tensor knots, levels;
+  bool clip = false;  // Otherwise the curve is NaN outside its knots.
+  void Read(AttrReader& read) {
+    read.Required("knots", knots).Required("levels", levels)("clip", clip);
+  }
+};
+
+Value Interpolate(Value input, const CurveAttrs& attrs) {
+  const std::vector<double> ends = attrs.knots.ToVector<double>();
+  const Value x = Reshape(Cast(Cast(input, attrs.knots.dtype()), kFloat64), {input.size(0), 1});
+  const Value knots = Unsqueeze(Like(x, attrs.knots), {0});
+  Value y = LevelOnSegment(x, knots, Like(x, attrs.levels), CountAtMost(x, knots));
+  if (!attrs.clip) y = Where((x < ends.front()) | (x > ends.back()), NAN, y);
+  return Cast(Squeeze(y, {1}), attrs.knots.dtype());
+}
+
 constexpr Translator kScaling[] = {
+    {"interpolate", Bind<Interpolate>},
     {"scale", Bind<Scale>},
     {"normalize", Bind<Normalize>},
     {"weigh_terms", Bind<WeighTerms>},

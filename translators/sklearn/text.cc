@@ -8,6 +8,7 @@
 #include <numeric>
 #include <random>
 
+#include "translators/sklearn/common/categories.h"
 #include "translators/sklearn/common/search.h"
 #include "translators/translator.h"
 
@@ -15,8 +16,8 @@ namespace onnxferry::sklearn {
 namespace {
 
 constexpr int64_t kPadding = 0xFF;  // No UTF-8 has this byte.
-constexpr int64_t kBoundary = 0;    // The symbol between documents, and the unit that no term holds.
-constexpr int64_t kBlock = 128;     // Code points in one block of the two-level table.
+constexpr int64_t kBoundary = 0;  // The symbol between documents, and the unit that no term holds.
+constexpr int64_t kBlock = 128;   // Code points in one block of the two-level table.
 
 struct TextAttrs {
   enum class Analyzer : uint8_t { kWord, kChar, kCharInWords };
@@ -37,9 +38,6 @@ struct TextAttrs {
 
   Tensors terms;    // For each length that occurs: [terms, length] units.
   Tensors columns;  // And their columns.
-  int64_t width = 0;
-  bool binary = false;
-  DType dtype = kInt64;
 
   void Read(AttrReader& read) {
     using enum Analyzer;
@@ -48,7 +46,22 @@ struct TextAttrs {
     read("sigma", sigma)("in_word", in_word)("space", space)("shortest_word", shortest_word);
     read("word_symbols", word_symbols)("word_lengths", word_lengths)("is_stop_word", is_stop_word);
     read.Numbered("terms", terms).Numbered("columns", columns);
-    read("width", width)("binary", binary)("dtype", dtype);
+  }
+};
+
+struct CountAttrs {
+  int64_t width = 0;
+  bool binary = false;
+  DType dtype = kInt64;
+  void Read(AttrReader& read) { read("width", width)("binary", binary)("dtype", dtype); }
+
+  // The matrix of counts, from one index into it for each occurrence.
+  Value Tally(Value cells, const Size& rows) const {
+    Builder& builder = cells.builder();
+    const Value counts =
+        ScatterElements(Full(builder, kInt32, {rows * width}, 0), cells,
+                        Full(builder, kInt32, cells.shape(), 1), 0, binary ? "none" : "add");
+    return Cast(Reshape(counts, {rows, width}), dtype);
   }
 };
 
@@ -57,7 +70,9 @@ struct Stream {
   Value units;
   Value documents;
 
-  Stream At(Value positions) const { return {Gather(units, positions), Gather(documents, positions)}; }
+  Stream At(Value positions) const {
+    return {Gather(units, positions), Gather(documents, positions)};
+  }
 };
 
 Value Positions(Value mask) { return Squeeze(NonZero(mask), {0}); }
@@ -90,12 +105,15 @@ Stream Decode(Value text, int64_t last_code) {
 
   const Value padded = Pad(bytes, {0}, {3});
   const Value lead = Gather(padded, starts);
-  auto extend = [&](Value code, int64_t i) { return code * 64 + Mod(Gather(padded, starts + i), 64); };
+  auto extend = [&](Value code, int64_t i) {
+    return code * 64 + Mod(Gather(padded, starts + i), 64);
+  };
   const Value two = extend(Mod(lead, 32), 1);
   const Value three = extend(extend(Mod(lead, 16), 1), 2);
   const Value four = Minimum(extend(extend(extend(Mod(lead, 8), 1), 2), 3), last_code - 1);
-  const Value code = Where(lead < 0x80, lead,
-                           Where(lead < 0xE0, two, Where(lead < 0xF0, three, Where(lead < kPadding, four, last_code))));
+  const Value code = Where(
+      lead < 0x80, lead,
+      Where(lead < 0xE0, two, Where(lead < 0xF0, three, Where(lead < kPadding, four, last_code))));
   return {code, starts / rows.size(1)};
 }
 
@@ -110,8 +128,8 @@ Value WithFinalSigmas(Value classes, const TextAttrs& attrs) {
 
 Stream Preprocess(Value text, const TextAttrs& attrs) {
   const Stream codes = Decode(text, attrs.blocks.count() * kBlock - 1);
-  Value classes =
-      Entry(attrs.classes, Entry(attrs.blocks, codes.units / kBlock) * kBlock + Mod(codes.units, kBlock));
+  Value classes = Entry(
+      attrs.classes, Entry(attrs.blocks, codes.units / kBlock) * kBlock + Mod(codes.units, kBlock));
   if (attrs.casing.defined()) classes = WithFinalSigmas(classes, attrs);
   return Expanded(codes, Entry(attrs.expansions, classes));
 }
@@ -124,7 +142,8 @@ class Dictionary {
     // The search is in float64, so a hash must stay below 2^53.
     const int64_t limit = (int64_t{1} << 53) / longest / (std::ranges::max(units) + 2);
     std::mt19937_64 random;  // NOLINT(bugprone-random-generator-seed): exports are reproducible.
-    for (int attempt = 0; hashes_.empty() || std::ranges::adjacent_find(hashes_) != hashes_.end(); ++attempt) {
+    for (int attempt = 0; hashes_.empty() || std::ranges::adjacent_find(hashes_) != hashes_.end();
+         ++attempt) {
       Require(attempt < 100, "the vocabulary lists a term twice");
       weights_.resize(longest);
       std::ranges::generate(weights_, [&] { return random() % limit; });
@@ -159,10 +178,11 @@ class Dictionary {
 Stream Words(const Stream& text, const TextAttrs& attrs) {
   const Value in_word = Cast(Entry(attrs.in_word, text.units), kInt64);
   // Every symbol belongs to a run: a word, or a single symbol outside one.
-  const Value starts_run = in_word * Shifted(in_word, -1, 0) == 0;
+  const Value starts_run = (in_word * Shifted(in_word, -1, 0)) == 0;
   const Value starts = Positions(starts_run);
   const Value run = CumSum(Cast(starts_run, kInt64), 0) - 1;
-  const Value ends = Concat({Narrow(starts, 0, 1, starts.size(0) - 1), starts.builder().Vector({run.size(0)})}, 0);
+  const Value ends =
+      Concat({Narrow(starts, 0, 1, starts.size(0) - 1), starts.builder().Vector({run.size(0)})}, 0);
   auto sum_by_run = [&](Value x) {
     const Value totals = Pad(CumSum(x, 0), {1}, {0});
     return Gather(totals, ends) - Gather(totals, starts);
@@ -170,8 +190,10 @@ Stream Words(const Stream& text, const TextAttrs& attrs) {
 
   const Ints lengths = attrs.word_lengths.ToVector<int64_t>();
   const Dictionary dictionary(attrs.word_symbols.ToVector<int64_t>(), lengths);
-  const Value offset = Minimum(Iota(run.builder(), run.size(0)) - Gather(starts, run), std::ranges::max(lengths) - 1);
-  const Value word = dictionary.Candidates(sum_by_run(text.units * Entry(dictionary.weights(), offset)));
+  const Value offset = Minimum(Iota(run.builder(), run.size(0)) - Gather(starts, run),
+                               std::ranges::max(lengths) - 1);
+  const Value word =
+      dictionary.Candidates(sum_by_run(text.units * Entry(dictionary.weights(), offset)));
 
   std::vector<int32_t> word_starts(lengths.size());
   std::exclusive_scan(lengths.begin(), lengths.end(), word_starts.begin(), int64_t{0});
@@ -189,7 +211,7 @@ Stream Words(const Stream& text, const TextAttrs& attrs) {
 
 // Two or more white spaces become one plain space.
 Stream Characters(const Stream& text, const TextAttrs& attrs) {
-  const Value white = Cast(!Entry(attrs.in_word, text.units) & (text.units != kBoundary), kInt64);
+  const Value white = Cast((!Entry(attrs.in_word, text.units)) & (text.units != kBoundary), kInt64);
   const Value units = Where(white * Shifted(white, 1, 0) == 1, attrs.space, text.units);
   return Stream{units, text.documents}.At(Positions(white * Shifted(white, -1, 0) == 0));
 }
@@ -201,8 +223,9 @@ Stream CharactersInWords(const Stream& text, const TextAttrs& attrs) {
   const Value last = in_word - Shifted(in_word, 1, 0) == 1;
   const Value nothing = FullLike(in_word, -1);
   const Value own = Where((in_word == 1) | (text.units == kBoundary), text.units, nothing);
-  return Expanded(text, Stack({Where(first, attrs.space, nothing), own, Where(last, attrs.space, nothing),
-                               Where(last, kBoundary, nothing)}, 1));
+  return Expanded(text, Stack({Where(first, attrs.space, nothing), own,
+                               Where(last, attrs.space, nothing), Where(last, kBoundary, nothing)},
+                              1));
 }
 
 // For each place where a term of one length starts, its cell in the flattened matrix of counts.
@@ -221,7 +244,7 @@ Value CellsOf(const Stream& stream, const Tensor& terms, const Tensor& columns, 
   return Gather(stream.documents * width + Entry(columns, term), Positions(wrong == 0));
 }
 
-Value CountTerms(Value text, const TextAttrs& attrs) {
+Value CountTerms(Value text, const TextAttrs& attrs, const CountAttrs& counts) {
   using enum TextAttrs::Analyzer;
   const Stream symbols = Preprocess(text, attrs);
   const Stream stream = attrs.analyzer == kWord   ? Words(symbols, attrs)
@@ -229,17 +252,27 @@ Value CountTerms(Value text, const TextAttrs& attrs) {
                                                   : CharactersInWords(symbols, attrs);
   Values found;
   for (size_t i = 0; i < attrs.terms.size(); ++i) {
-    found.push_back(CellsOf(stream, attrs.terms[i], attrs.columns.at(i), attrs.width));
+    found.push_back(CellsOf(stream, attrs.terms[i], attrs.columns.at(i), counts.width));
   }
-  const Value cells = Concat(found, 0);
-  Builder& builder = text.builder();
-  const Value counts =
-      ScatterElements(Full(builder, kInt32, {text.size(0) * attrs.width}, 0), cells,
-                      Full(builder, kInt32, cells.shape(), 1), 0, attrs.binary ? "none" : "add");
-  return Cast(Reshape(counts, {text.size(0), attrs.width}), attrs.dtype);
+  return counts.Tally(Concat(found, 0), text.size(0));
 }
 
-constexpr Translator kText[] = {{"count_terms", Bind<CountTerms>}};
+struct VocabularyAttrs {
+  Tensor vocabulary;
+  void Read(AttrReader& read) { read.Required("vocabulary", vocabulary); }
+};
+
+// From a row of strings for each document, which the user has split.
+Value CountGivenTerms(Value terms, const VocabularyAttrs& attrs, const CountAttrs& counts) {
+  const Value columns = PositionIn(Reshape(terms, {terms.count()}), attrs.vocabulary);
+  const Value known = Positions(columns < counts.width);
+  return counts.Tally(known / terms.size(1) * counts.width + Gather(columns, known), terms.size(0));
+}
+
+constexpr Translator kText[] = {
+    {"count_terms", Bind<CountTerms>},
+    {"count_given_terms", Bind<CountGivenTerms>},
+};
 
 }  // namespace
 

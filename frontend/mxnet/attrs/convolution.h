@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/error.h"
 #include "frontend/attr_reader.h"
 #include "frontend/mxnet/attrs/window.h"
@@ -31,7 +33,7 @@ struct DeconvolutionAttrs : ConvolutionAttrs {
     ConvolutionAttrs::Read(read);
     ReadPerAxis(read, "adj", adj, 0);
     ReadPerAxis(read, "target_shape", target_shape, 0);
-    if (target_shape == Ints(kernel.size(), 0)) target_shape.clear();
+    if (std::ranges::count(target_shape, 0) == std::ssize(kernel)) target_shape.clear();
   }
 };
 

@@ -16,6 +16,9 @@ from onnxferry._sklearn.tables import STRING, encode_texts, is_frame, take, tens
 def as_table(rows: Any) -> Any:
     if hasattr(rows, "shape"):
         return rows
+    if all(isinstance(row, list) and all(isinstance(x, str) for x in row) for row in rows):
+        width = max([1, *map(len, rows)])  # Lists of terms differ in length.
+        rows = [row + [""] * (width - len(row)) for row in rows]
     array = np.asarray(rows)
     return np.asarray(rows, STRING) if array.dtype.kind in "SU" else array
 

@@ -67,18 +67,12 @@ def write_output_names():
     rows = []
     for op, count, attrs in OPERATORS:
         attrs = {key: str(value) for key, value in attrs.items()}
-        nodes = [
-            {"op": "null", "name": f"input{i}", "inputs": []} for i in range(count)
-        ]
+        nodes = [{"op": "null", "name": f"input{i}", "inputs": []} for i in range(count)]
         inputs = [[i, 0] for i in range(count)]
         nodes.append({"op": op, "name": op, "attrs": attrs, "inputs": inputs})
         graph = {"nodes": nodes, "arg_nodes": list(range(count)), "heads": [[count, 0]]}
-        outputs = (
-            mx.sym.load_json(json.dumps(graph)).get_internals().list_outputs()[count:]
-        )
-        rows.append(
-            json.dumps({"op": op, "inputs": count, "attrs": attrs, "outputs": outputs})
-        )
+        outputs = mx.sym.load_json(json.dumps(graph)).get_internals().list_outputs()[count:]
+        rows.append(json.dumps({"op": op, "inputs": count, "attrs": attrs, "outputs": outputs}))
     with open("output_names.json", "w") as file:
         file.write("[\n" + ",\n".join(rows) + "\n]\n")
 
@@ -87,36 +81,22 @@ def write_detector():
     """A single-shot detector with its training heads, and what it finds in a picture."""
     sym = mx.sym
     classes, anchors_per_cell = 3, 2
-    body = sym.Convolution(
-        sym.var("data"), kernel=(3, 3), stride=(2, 2), num_filter=4, name="body"
-    )
+    body = sym.Convolution(sym.var("data"), kernel=(3, 3), stride=(2, 2), num_filter=4, name="body")
     body = sym.relu(body, name="features")
 
     def head(name, width):
-        maps = sym.Convolution(
-            body, kernel=(1, 1), num_filter=anchors_per_cell * width, name=name
-        )
+        maps = sym.Convolution(body, kernel=(1, 1), num_filter=anchors_per_cell * width, name=name)
         return sym.flatten(sym.transpose(maps, axes=(0, 2, 3, 1)))
 
     offsets = head("offsets", 4)
-    scores = sym.transpose(
-        head("scores", classes).reshape((0, -1, classes)), axes=(0, 2, 1)
-    )
+    scores = sym.transpose(head("scores", classes).reshape((0, -1, classes)), axes=(0, 2, 1))
     anchors = sym.contrib.MultiBoxPrior(body, sizes=(0.3, 0.6), name="anchors")
-    target = sym.contrib.MultiBoxTarget(
-        anchors, sym.var("label"), scores, name="target"
-    )
-    probabilities = sym.SoftmaxOutput(
-        scores, target[2], multi_output=True, name="cls_prob"
-    )
-    boxes = sym.contrib.MultiBoxDetection(
-        probabilities, offsets, anchors, name="detection"
-    )
+    target = sym.contrib.MultiBoxTarget(anchors, sym.var("label"), scores, name="target")
+    probabilities = sym.SoftmaxOutput(scores, target[2], multi_output=True, name="cls_prob")
+    boxes = sym.contrib.MultiBoxDetection(probabilities, offsets, anchors, name="detection")
     heads = [
         probabilities,
-        sym.MakeLoss(
-            sym.smooth_l1(target[1] * (offsets - target[0]), scalar=1), name="loc_loss"
-        ),
+        sym.MakeLoss(sym.smooth_l1(target[1] * (offsets - target[0]), scalar=1), name="loc_loss"),
         sym.MakeLoss(target[2], grad_scale=0, name="cls_label"),
         sym.MakeLoss(boxes, grad_scale=0, name="det_out"),
     ]
@@ -130,9 +110,7 @@ def write_detector():
     arrays["label"][:] = -1
     outputs = net.bind(mx.cpu(), arrays).forward()
     np.savez("ssd-run.npz", data=arrays["data"].asnumpy(), boxes=outputs[3].asnumpy())
-    weights = {
-        name: array for name, array in arrays.items() if name not in ("data", "label")
-    }
+    weights = {name: array for name, array in arrays.items() if name not in ("data", "label")}
     mx.model.save_checkpoint("ssd", 0, net, weights, {})
 
 

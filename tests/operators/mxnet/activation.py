@@ -6,9 +6,7 @@ from operators.cases import ALL, FLOATS, Case, Node
 from operators.inputs import Edges, Random, Values, Weight
 from operators.tolerances import DISTRIBUTION, ULPS, UNIT_ULPS
 
-SPREAD = np.concatenate(
-    [np.linspace(-6, 6, 25), [-80, -20.5, -11, 1e-4, 11, 19.5, 20.5, 80]]
-)
+SPREAD = np.concatenate([np.linspace(-6, 6, 25), [-80, -20.5, -11, 1e-4, 11, 19.5, 20.5, 80]])
 WIDE = ("float32", "float64")
 
 
@@ -21,9 +19,7 @@ def gelu_by_tanh():
     """No released wheel has it."""
     x = Values(SPREAD)
     cubic = Node("_mul_scalar", "scalar=0.044715", Node("_power_scalar", "scalar=3", x))
-    inner = Node(
-        "_mul_scalar", f"scalar={np.sqrt(2 / np.pi)}", Node("elemwise_add", x, cubic)
-    )
+    inner = Node("_mul_scalar", f"scalar={np.sqrt(2 / np.pi)}", Node("elemwise_add", x, cubic))
     gate = Node("_plus_scalar", "scalar=1", Node("tanh", inner))
     derived = Node("elemwise_mul", Node("_mul_scalar", "scalar=0.5", x), gate)
     return Case(
@@ -46,19 +42,13 @@ CASES = [
     # In float32, oneDNN turns a NaN into 0, where MXNet's own kernel passes it on.
     Case("Activation", "act_type=relu", Edges(), dtypes=("float16", "float64")),
     Case("Activation", "act_type=relu", Edges(keep=lambda x: ~np.isnan(x))),
-    *(
-        activation("Activation", f"act_type={name}")
-        for name in ("sigmoid", "tanh", "softsign")
-    ),
+    *(activation("Activation", f"act_type={name}") for name in ("sigmoid", "tanh", "softsign")),
     *(
         Case("Activation", f"act_type={name}", Edges(), dtypes=FLOATS, within=UNIT_ULPS)
         for name in ("sigmoid", "tanh", "softrelu")
     ),
     activation("Activation", "act_type=softrelu"),
-    *(
-        activation("Activation", f"act_type={name}", mxnet=2)
-        for name in ("log_sigmoid", "mish")
-    ),
+    *(activation("Activation", f"act_type={name}", mxnet=2) for name in ("log_sigmoid", "mish")),
     Case("Activation", "act_type=relu", Random(3), dtypes="int32", invalid="floats"),
     Case("Activation", "act_type=swish", Random(3), invalid="expected one of"),
     *(

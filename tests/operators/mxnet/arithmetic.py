@@ -30,9 +30,7 @@ def cases_of(broadcasting, elementwise, with_scalar, within):
     right = Edges(ROW, keep=cannot_trap if "div" in broadcasting else None)
     options = {"dtypes": NUMERIC, "within": within}
     yield Case(broadcasting, Edges(COLUMN), right, **options)
-    yield Case(
-        broadcasting, Random(2, 1, 3), Random(4, 1, low=1), symbolic=ALL, **options
-    )
+    yield Case(broadcasting, Random(2, 1, 3), Random(4, 1, low=1), symbolic=ALL, **options)
     yield Case(broadcasting, Weight(3), Random(2, 3, low=1), within=within)
     yield Case(elementwise, Random(3, 4), Random(3, 4, low=1), **options)
     for op in with_scalar:
@@ -87,9 +85,7 @@ CASES = [
         invalid="the shape of the second operand",
     ),
     Case("broadcast_add", Random(2, 3), Random(2, 2), invalid="do not broadcast"),
-    Case(
-        "broadcast_add", Random(3), Random(3), dtypes="bool", invalid="expected numbers"
-    ),
+    Case("broadcast_add", Random(3), Random(3), dtypes="bool", invalid="expected numbers"),
     Case("broadcast_mul", Random(0, 3), Random(1, 3), numpy=True),
     Case("broadcast_mul", Values(2.5), Random(2, 3), numpy=True),
     Case(
@@ -103,10 +99,7 @@ CASES = [
         for n in (1, 3, 5)
     ),
     Case("add_n", "num_args=2", Edges(), Edges(), dtypes=NUMERIC),
-    *(
-        Case("clip", f"a_min={a} a_max={b}", Edges(), dtypes=NUMERIC)
-        for a, b in CLIP_BOUNDS
-    ),
+    *(Case("clip", f"a_min={a} a_max={b}", Edges(), dtypes=NUMERIC) for a, b in CLIP_BOUNDS),
     Case("clip", "a_min=0 a_max=4e9", LARGE, dtypes="int64"),
     *(
         Case("smooth_l1", f"scalar={sigma}", x, dtypes=NUMERIC, within=ULPS)

@@ -14,12 +14,8 @@ CASES = [
     Case("broadcast_axis", "axis=(2,0) size=(3,5)", Random(1, 2, 1), symbolic=ALL),
     Case("broadcast_axis", Random(2, 1)),
     Case("broadcast_axis", "axis=1 size=3", Random(2, 2), invalid="a broadcast axis"),
-    Case(
-        "broadcast_axis", "axis=(0,1) size=3", Random(1, 1), invalid="one for each axis"
-    ),
-    Case(
-        "broadcast_to", "shape=(0,3,0)", Random(2, 1, 4), dtypes=WITH_BOOL, symbolic=ALL
-    ),
+    Case("broadcast_axis", "axis=(0,1) size=3", Random(1, 1), invalid="one for each axis"),
+    Case("broadcast_to", "shape=(0,3,0)", Random(2, 1, 4), dtypes=WITH_BOOL, symbolic=ALL),
     Case("broadcast_to", "shape=(5,2,3)", Random(1, 2, 1)),
     Case("broadcast_to", "shape=(0,0)", Random(2, 1)),
     Case("broadcast_to", "shape=(2,2,3)", Random(2, 1), invalid="rank 3"),

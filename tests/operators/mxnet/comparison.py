@@ -26,18 +26,14 @@ def cases_of(test):
         Indices(4, 1, below=3),
         symbolic=ALL,
     )
-    yield Case(
-        f"_{test}", Indices(4, 5, below=3), Indices(4, 5, below=3), dtypes=NUMERIC
-    )
+    yield Case(f"_{test}", Indices(4, 5, below=3), Indices(4, 5, below=3), dtypes=NUMERIC)
     yield Case(f"_{test}_scalar", "scalar=2.5", Edges(), dtypes=WITH_BOOL)
     yield Case(f"_{test}_scalar", "scalar=0", Edges())
     yield Case(f"_{test}_scalar", "scalar=0.5 is_int=False", Edges(), dtypes="int32")
 
 
 def all_close(attrs, a, b, dtypes=FLOATS, **options):
-    return Case(
-        "_contrib_allclose", attrs, Values(a), Values(b), dtypes=dtypes, **options
-    )
+    return Case("_contrib_allclose", attrs, Values(a), Values(b), dtypes=dtypes, **options)
 
 
 CASES = [

@@ -74,9 +74,7 @@ CASES = [
     ),
     Case("pick", "axis=0", Random(4, 3), wild(1, 3, dtype="int32")),
     Case("pick", Random(4), wild(1)),
-    Case(
-        "batch_take", Random(6, 4), wild(6, dtype="int32"), dtypes=NUMERIC, symbolic=ALL
-    ),
+    Case("batch_take", Random(6, 4), wild(6, dtype="int32"), dtypes=NUMERIC, symbolic=ALL),
     Case("one_hot", "depth=4", wild(2, 6), dtypes=NUMERIC, symbolic=ALL),
     Case(
         "one_hot",
@@ -99,9 +97,7 @@ CASES = [
     ),
     Case("scatter_nd", "shape=(3,4)", Random(4), distinct_pairs(), dtypes=NUMERIC),
     Case("scatter_nd", "shape=(3,4,2)", Random(4, 2), distinct_pairs(dtype="int32")),
-    Case(
-        "scatter_nd", "shape=(3,2)", Random(2, 2), Values([[2.9, 0.5]]), symbolic=None
-    ),
+    Case("scatter_nd", "shape=(3,2)", Random(2, 2), Values([[2.9, 0.5]]), symbolic=None),
     Case(
         "_scatter_set_nd",
         "shape=(3,4)",
@@ -161,9 +157,7 @@ CASES = [
         symbolic=ALL,
     ),
     Case("where", Edges(), Random(17), Random(17), dtypes=FLOATS),
-    Case(
-        "_contrib_boolean_mask", Random(5, 2), Values([1, 0, 0, 1, 1]), dtypes=NUMERIC
-    ),
+    Case("_contrib_boolean_mask", Random(5, 2), Values([1, 0, 0, 1, 1]), dtypes=NUMERIC),
     Case("_contrib_boolean_mask", Random(3), Values([0, 1, 1], dtype="bool")),
     Case("_contrib_index_array", Random(2, 3, 4), dtypes=NUMERIC, symbolic=ALL),
     Case("_contrib_index_array", "axes=(-1,0)", Random(2, 3, 4), symbolic=ALL),

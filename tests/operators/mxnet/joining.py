@@ -4,9 +4,7 @@ from operators.cases import ALL, FLOATS, NUMERIC, WITH_BOOL, Case
 from operators.inputs import Random, Weight
 
 CASES = [
-    Case(
-        "Concat", "num_args=2", Random(2, 3), Random(2, 4), dtypes=NUMERIC, symbolic=ALL
-    ),
+    Case("Concat", "num_args=2", Random(2, 3), Random(2, 4), dtypes=NUMERIC, symbolic=ALL),
     Case(
         "Concat",
         "num_args=3 dim=0",
@@ -18,9 +16,7 @@ CASES = [
     Case("Concat", "num_args=2 dim=-1", Random(2, 3, 1), Random(2, 3, 4)),
     Case("Concat", "num_args=1", Random(2, 3)),
     Case("Concat", "num_args=2", Random(2, 3), Random(3, 3), invalid="joined"),
-    Case(
-        "stack", "num_args=2", Random(2, 3), Random(2, 3), dtypes=NUMERIC, symbolic=ALL
-    ),
+    Case("stack", "num_args=2", Random(2, 3), Random(2, 3), dtypes=NUMERIC, symbolic=ALL),
     Case("stack", "num_args=3 axis=-1", Random(2, 4), Random(2, 4), Random(2, 4)),
     Case("stack", "num_args=1 axis=1", Random(2, 4)),
     Case("tile", "reps=(2,3)", Random(2, 3), dtypes=WITH_BOOL, symbolic=ALL),
@@ -29,10 +25,7 @@ CASES = [
         for reps in ("2", "(2,1,3)", "(1,1)")
     ),
     Case("repeat", "repeats=2", Random(2, 3), dtypes=NUMERIC, symbolic=ALL),
-    *(
-        Case("repeat", f"repeats=3 axis={axis}", Random(2, 4), symbolic=ALL)
-        for axis in (0, -1)
-    ),
+    *(Case("repeat", f"repeats=3 axis={axis}", Random(2, 4), symbolic=ALL) for axis in (0, -1)),
     *(
         Case(
             "Pad",

@@ -51,9 +51,7 @@ BATCH_NORM = [
         ]
     ),
     batch_norm("BatchNorm", "axis=0", (3, 4), 0, symbolic=None),
-    batch_norm(
-        "BatchNorm", "output_mean_var=True", (2, 3, 4, 5), dtypes=WIDE, outputs=3
-    ),
+    batch_norm("BatchNorm", "output_mean_var=True", (2, 3, 4, 5), dtypes=WIDE, outputs=3),
     *(
         Case(
             "BatchNorm",
@@ -81,9 +79,7 @@ BATCH_NORM = [
         outputs=3,
     ),
     batch_norm("_contrib_SyncBatchNorm", "key=a", (2, 3, 4, 5)),
-    batch_norm(
-        "_contrib_SyncBatchNorm", "key=a ndev=1 fix_gamma=False eps=0.1", (4, 3)
-    ),
+    batch_norm("_contrib_SyncBatchNorm", "key=a ndev=1 fix_gamma=False eps=0.1", (4, 3)),
     batch_norm(
         "_contrib_SyncBatchNorm",
         "key=a output_mean_var=True",

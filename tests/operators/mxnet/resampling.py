@@ -32,9 +32,7 @@ UPSAMPLING = [
         for scale in (1, 2, 3)
     ),
     Case("UpSampling", f"{NEAREST} scale=7 num_args=1", Random(1, 1, 2, 23)),
-    Case(
-        "UpSampling", f"{NEAREST} scale=2 num_args=1 num_filter=9", Edges((1, 1, 1, -1))
-    ),
+    Case("UpSampling", f"{NEAREST} scale=2 num_args=1 num_filter=9", Edges((1, 1, 1, -1))),
     Case(
         "UpSampling",
         f"{NEAREST} scale=2 num_args=3",

@@ -36,9 +36,7 @@ CASES = [
     ),
     Case("slice_axis", "axis=1 begin=0 end=9", Random(2, 4), invalid="at least 9"),
     Case("slice_like", Random(4, 5), Random(2, 3), dtypes=NUMERIC, symbolic=ALL),
-    Case(
-        "slice_like", "axes=(2,3)", Random(1, 1, 8, 8), Random(1, 1, 3, 5), symbolic=ALL
-    ),
+    Case("slice_like", "axes=(2,3)", Random(1, 1, 8, 8), Random(1, 1, 3, 5), symbolic=ALL),
     Case("slice_like", "axes=(-1,)", Random(4, 5), Random(7, 3, 2), symbolic=ALL),
     Case(
         "SliceChannel",
@@ -84,13 +82,7 @@ CASES = [
     ),
     Case("reverse", "axis=1", Random(2, 3, 4), dtypes=NUMERIC, symbolic=ALL),
     Case("reverse", "axis=(0,2)", Random(2, 3, 4), symbolic=ALL),
-    *(
-        Case("diag", f"k={k}", Random(3), dtypes=NUMERIC, symbolic=ALL)
-        for k in (0, 2, -1)
-    ),
-    *(
-        Case("diag", f"k={k}", Random(3, 5), dtypes=NUMERIC, symbolic=ALL)
-        for k in (0, 3, -1)
-    ),
+    *(Case("diag", f"k={k}", Random(3), dtypes=NUMERIC, symbolic=ALL) for k in (0, 2, -1)),
+    *(Case("diag", f"k={k}", Random(3, 5), dtypes=NUMERIC, symbolic=ALL) for k in (0, 3, -1)),
     Case("diag", "k=1 axis1=-1 axis2=1", Random(2, 5, 3, 4), symbolic=ALL),
 ]

@@ -30,7 +30,8 @@ Value CountBelow(Value x, Value edges) { return CountWhile(x, edges, Less); }
 Value LookUp(Value table, Value positions) {
   Sizes rows = table.sizes(1);
   rows[0] = table.size(0) * table.size(1);
-  return Gather(Reshape(table, rows), positions + Iota(table.builder(), table.size(0)) * table.size(1));
+  return Gather(Reshape(table, rows),
+                positions + Iota(table.builder(), table.size(0)) * table.size(1));
 }
 
 }  // namespace onnxferry::sklearn

@@ -27,6 +27,7 @@ def _result_dtype(step: Step) -> str:
 
 @reads("Binarizer")
 def binarizer(step: Step) -> Data:
+    step.jumps_at(np.arange(step.data.width), step.estimator.threshold)
     return step.apply("binarize", Agreement.DISCRETE, threshold=step.estimator.threshold)
 
 
@@ -34,11 +35,15 @@ def binarizer(step: Step) -> Data:
 def bins(step: Step) -> Data:
     model = step.estimator
     edges = padded_rows([edges[1:-1] for edges in model.bin_edges_])
+    columns, places = np.nonzero(~np.isnan(edges))
+    step.jumps_at(columns, edges[columns, places])
     one_hot = {}
     if model.encode != "ordinal":
         exists = np.arange(edges.shape[1] + 1) < model.n_bins_[:, np.newaxis]
         one_hot = {"one_hot": True, "kept": np.flatnonzero(exists)}
-    return step.apply("discretize", Agreement.DISCRETE, edges=edges, dtype=_result_dtype(step), **one_hot)
+    return step.apply(
+        "discretize", Agreement.DISCRETE, edges=edges, dtype=_result_dtype(step), **one_hot
+    )
 
 
 @reads("PolynomialFeatures")
@@ -79,5 +84,10 @@ def splines(step: Step) -> Data:
         width = taylor.shape[-1]
         arrays["kept"] = np.flatnonzero(np.arange(1, len(edges) * width + 1) % width)
     return step.apply(
-        "splines", Agreement.SUMMED, edges=edges, origins=origins, dtype=_result_dtype(step), **arrays
+        "splines",
+        Agreement.SUMMED,
+        edges=edges,
+        origins=origins,
+        dtype=_result_dtype(step),
+        **arrays,
     )

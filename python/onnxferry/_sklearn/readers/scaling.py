@@ -59,7 +59,9 @@ def robust(step: Step) -> Data:
 
 @reads("Normalizer")
 def normalizer(step: Step) -> Data:
-    return step.apply("normalize", Agreement.SUMMED, norm=step.estimator.norm, sparse=_is_sparse(step))
+    return step.apply(
+        "normalize", Agreement.SUMMED, norm=step.estimator.norm, sparse=_is_sparse(step)
+    )
 
 
 @reads("TfidfTransformer")
@@ -67,7 +69,12 @@ def term_weights(step: Step) -> Data:
     model = step.estimator
     idf = {"idf": model.idf_} if model.use_idf else {}
     return step.apply(
-        "weigh_terms", Agreement.SUMMED, sublinear=model.sublinear_tf, norm=model.norm, sparse=True, **idf
+        "weigh_terms",
+        Agreement.SUMMED,
+        sublinear=model.sublinear_tf,
+        norm=model.norm,
+        sparse=True,
+        **idf,
     )
 
 
@@ -87,7 +94,9 @@ def power(step: Step) -> Data:
 def quantiles(step: Step) -> Data:
     model = step.estimator
     if _is_sparse(step):
-        return step.refuse("on sparse input it treats stored zeros apart, which a dense tensor cannot")
+        return step.refuse(
+            "on sparse input it treats stored zeros apart, which a dense tensor cannot"
+        )
     normal = model.output_distribution == "normal"
     return step.apply(
         "quantile_transform",
@@ -95,4 +104,17 @@ def quantiles(step: Step) -> Data:
         quantiles=model.quantiles_.T,
         levels=model.references_,
         normal_bound=-NormalDist().inv_cdf(1e-7 - float(np.spacing(1))) if normal else None,
+    )
+
+
+@reads("IsotonicRegression")
+def isotonic(step: Step) -> Data:
+    model = step.estimator
+    return step.apply(
+        "interpolate",
+        Agreement.SUMMED,
+        knots=model.X_thresholds_,
+        levels=model.y_thresholds_,
+        # A single knot gives its level everywhere.
+        clip=model.out_of_bounds == "clip" or len(model.X_thresholds_) == 1,
     )
