@@ -19,7 +19,7 @@ ABSENT = {
         GeGLU GroupedMatMul HammingWindow HannWindow LinearAttention LogCumSumExp
         MeanVarianceNormalization Pack RMSNormalization RotaryEmbedding SwiGLU Unpack""",
     "no export needs it": """
-        ArrayFeatureExtractor DeformConv DFT ImageDecoder LabelEncoder MaxUnpool MelWeightMatrix
+        ArrayFeatureExtractor DeformConv DFT ImageDecoder MaxUnpool MelWeightMatrix
         RegexFullMatch STFT StringConcat StringNormalizer StringSplit TensorScatter
         TfIdfVectorizer TreeEnsemble Upsample""",
     "values are tensors, never sequences or optionals": """

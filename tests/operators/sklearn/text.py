@@ -7,7 +7,8 @@ from operators.estimator_cases import ROWS, Case
 # of other scripts, astral letters and each kind of white space.
 PIECES = (
     *"the a an Ferry FERRY of is x_1 42 it's e-mail café CAFÉ cafe\u0301 Straße STRASSE ẞ".split(),
-    *"İstanbul ıi ΟΔΟΣ οδος Σ ΑΣ' Α'Σ ΣΑ ǅ ﬁn ½ ² ٣٤ 東京 한글 हिन्दी 𐐀𐐨 𝐀𝐁 😀 \U0010ffff \0".split(),
+    *"İstanbul ıi ΟΔΟΣ οδος Σ ΑΣ' Α'Σ ΣΑ ǅ ﬁn ½ ² ٣٤ 東京 한글 हिन्दी".split(),
+    *"𐐀𐐨 𝐀𝐁 😀 \U0010ffff \0".split(),
 )
 GAPS = (
     " ",

@@ -19,7 +19,7 @@ _UNKNOWN = "\0unknown"
 
 
 def _answers(encoder: Any, **settings: Any) -> tuple[Any, list[list[int]]]:
-    """The encoding of a table of all categories, and the rows in it that each column's table has."""
+    """The encoding of a table of all categories, and the rows of it that each column keeps."""
     from sklearn import config_context
 
     counts = [len(categories) for categories in encoder.categories_]

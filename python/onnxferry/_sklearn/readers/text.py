@@ -54,7 +54,7 @@ def _by_length(terms: Iterable[tuple[Sequence[int], int]]) -> dict[str, Any]:
     def length(term: tuple[Sequence[int], int]) -> int:
         return len(term[0])
 
-    tables = {}
+    tables: dict[str, Any] = {}
     for i, (_, group) in enumerate(itertools.groupby(sorted(terms, key=length), length)):
         units, columns = zip(*group, strict=True)
         tables |= {f"terms{i}": compact(units), f"columns{i}": compact(columns)}
