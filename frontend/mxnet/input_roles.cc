@@ -66,8 +66,11 @@ InputRole RoleAt(const SourceGraph& graph, const SourceNode& node, int slot,
   // No sizes that are drawn at random would fit, but the code 0 keeps an axis as it is.
   if (op == "_contrib_dynamic_reshape") return Bounded(Kind::kIndex, 1);
   if (IsAnyOf(op, {"take", "_sparse_retain"})) return Bounded(Kind::kIndex, along_axis(0));
+  if (op == "_npi_advanced_indexing") return Bounded(Kind::kIndex, SizeAlong(data, 0));
   if (IsAnyOf(op, {"pick", "batch_take"})) return Bounded(Kind::kIndex, along_axis(-1));
-  if (op == "gather_nd" && !data.empty()) {
+  if (IsAnyOf(op, {"gather_nd", "_npi_advanced_indexing_multiple", "_npx_index_add",
+                   "_npx_index_update"}) &&
+      !data.empty()) {
     // Row k of the indices runs along axis k.
     const Dim rows = SizeAlong(type_of(node.inputs[1]).value_or(TensorType()).dims, 0);
     const auto indexed = std::span(data).first(

@@ -31,7 +31,12 @@ def _forward(text, packed, numpy):
         aux_states={name: arrays[name] for name in symbol.list_auxiliary_states()},
         grad_req="null",
     )
-    return [pack(output.asnumpy()) for output in executor.forward(is_train=False)]
+    outputs = executor.forward(is_train=False)
+    if numpy and is_first_series and arrays and any(output.shape == (0,) for output in outputs):
+        # This executor leaves empty an output whose shape depends on the data. Gluon's does not.
+        outputs = mx.nd.CachedOp(symbol)(*(arrays[name] for name in symbol.list_inputs()))
+        outputs = outputs if isinstance(outputs, list) else [outputs]
+    return [pack(output.asnumpy()) for output in outputs]
 
 
 def _reason(error):

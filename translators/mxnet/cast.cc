@@ -40,6 +40,8 @@ constexpr Translator kCast[] = {
     {"amp_cast", Bind<MixedPrecisionCast>},
     {"amp_multicast", Bind<MultiCast>},
     {"_copy", Bind<Copy>},
+    {"_np_copy", Bind<Copy>},
+    {"_npi_copy", Bind<Copy>},
     {"BlockGrad", Bind<Copy>},
     {"make_loss", Bind<Copy>},
     {"_contrib_gradientmultiplier", Bind<ScaleGradient>},

@@ -1,17 +1,11 @@
 // Operators that make a larger tensor out of their inputs.
 
-#include "frontend/mxnet/attrs/joining.h"
+#include "translators/mxnet/common/joining.h"
 
 #include "translators/translator.h"
 
 namespace onnxferry::mxnet {
 namespace {
-
-Value Join(std::span<const Value> inputs, const ConcatAttrs& attrs) {
-  Values parts;
-  for (Value x : inputs) parts.push_back(attrs.dim ? x : Reshape(x, {x.count()}));
-  return Concat(parts, attrs.dim.value_or(0));
-}
 
 Value StackUp(std::span<const Value> inputs, const StackAttrs& attrs) {
   return Stack({inputs.begin(), inputs.end()}, attrs.axis);
@@ -23,16 +17,6 @@ Value TileUp(Value x, const TileAttrs& attrs) {
   Sizes repeats = ToSizes(attrs.reps);
   repeats.insert(repeats.begin(), x.rank() - repeats.size(), 1);
   return Tile(x, repeats);
-}
-
-Value Repeat(Value x, const RepeatAttrs& attrs) {
-  if (!attrs.axis) x = Reshape(x, {x.count()});
-  const int64_t axis = x.Axis(attrs.axis.value_or(0));
-  Sizes repeats(x.rank() + 1, 1);
-  repeats[axis + 1] = attrs.repeats;
-  Sizes shape = x.shape();
-  shape[axis] = shape[axis] * attrs.repeats;
-  return Reshape(Tile(Unsqueeze(x, {axis + 1}), repeats), shape);
 }
 
 Value PadImage(Value x, const PadAttrs& attrs) {
@@ -54,8 +38,8 @@ Value PadImage(Value x, const PadAttrs& attrs) {
 }
 
 constexpr Translator kJoining[] = {
-    {"Concat", Bind<Join>},   {"stack", Bind<StackUp>}, {"tile", Bind<TileUp>},
-    {"repeat", Bind<Repeat>}, {"Pad", Bind<PadImage>},
+    {"Concat", Bind<Join>}, {"stack", Bind<StackUp>}, {"_npi_stack", Bind<StackUp>},
+    {"tile", Bind<TileUp>}, {"repeat", Bind<Repeat>}, {"Pad", Bind<PadImage>},
 };
 
 }  // namespace

@@ -205,6 +205,8 @@ Value NumpyNorm(Value x, const NumpyNormAttrs& attrs) {
 
 constexpr Translator kLinalg[] = {
     {"dot", Bind<Dot>},
+    {"_contrib_tvm_dot", Bind<Dot>},
+    {"_contrib_tvm_dot_fallback", Bind<Dot>},
     {"batch_dot", Bind<BatchDot>},
     {"_linalg_gemm", Bind<Gemm>},
     {"_linalg_gemm2", Bind<Gemm2>},

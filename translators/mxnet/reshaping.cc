@@ -10,10 +10,10 @@
 namespace onnxferry::mxnet {
 namespace {
 
-enum ReshapeCode : int8_t { kKeep = 0, kInfer = -1, kKeepRest = -2, kMerge = -3, kSplit = -4 };
+constexpr int64_t kInfer = -1;
 
 // Every code moves a cursor along the input's axes. A -1 stays in the result, for Reshape to infer.
-Sizes Decode(const Ints& codes, const Sizes& input) {
+Sizes Decode(const Ints& codes, const Sizes& input, const ReshapeCodes& code) {
   Sizes shape;
   size_t cursor = 0;
   auto take = [&] {
@@ -21,19 +21,22 @@ Sizes Decode(const Ints& codes, const Sizes& input) {
     return input[cursor++];
   };
   for (size_t i = 0; i < codes.size(); ++i) {
-    if (codes[i] == kKeep) {
+    if (codes[i] == code.keep) {
       shape.push_back(take());
-    } else if (codes[i] == kKeepRest) {
+    } else if (codes[i] == code.keep_rest) {
       while (cursor < input.size()) shape.push_back(take());
-    } else if (codes[i] == kMerge) {
+    } else if (codes[i] == code.merge) {
       const Size first = take();
       shape.push_back(first * take());
-    } else if (codes[i] == kSplit) {
-      Require(i + 2 < codes.size(), "the code -4 needs two sizes after it");
+    } else if (codes[i] == code.drop) {
+      RequireEqual(take(), 1, "the size of a dropped axis");
+    } else if (codes[i] == code.split) {
+      Require(i + 2 < codes.size(), "the code ", code.split, " needs two sizes after it");
       const Size whole = take();
       const int64_t left = codes[++i];
       const int64_t right = codes[++i];
-      Require(left != kInfer || right != kInfer, "only one size after the code -4 may be -1");
+      Require(left != kInfer || right != kInfer, "only one size after the code ", code.split,
+              " may be -1");
       shape.push_back(left == kInfer ? whole / right : left);
       shape.push_back(right == kInfer ? whole / left : right);
       RequireEqual(whole, Product(std::span(shape).last(2)), "the size that is split");
@@ -45,6 +48,13 @@ Sizes Decode(const Ints& codes, const Sizes& input) {
   return shape;
 }
 
+Value ReshapeDecoded(Value x, const Ints& codes, bool reverse, const ReshapeCodes& code) {
+  if (!reverse) return Reshape(x, Decode(codes, x.shape(), code));
+  const Sizes backward =
+      Decode({codes.rbegin(), codes.rend()}, {x.shape().rbegin(), x.shape().rend()}, code);
+  return Reshape(x, {backward.rbegin(), backward.rend()});
+}
+
 Value ReshapeByCodes(Value x, const ReshapeAttrs& attrs) {
   if (attrs.shape.empty()) {
     Require(!attrs.target_shape.empty(), "no shape is given");
@@ -53,21 +63,24 @@ Value ReshapeByCodes(Value x, const ReshapeAttrs& attrs) {
     if (attrs.keep_highest) shape[0] = x.size(0);
     return Reshape(x, shape);
   }
-  if (!attrs.reverse) return Reshape(x, Decode(attrs.shape, x.shape()));
-  const Sizes backward =
-      Decode({attrs.shape.rbegin(), attrs.shape.rend()}, {x.shape().rbegin(), x.shape().rend()});
-  return Reshape(x, {backward.rbegin(), backward.rend()});
+  return ReshapeDecoded(x, attrs.shape, attrs.reverse, kClassicCodes);
 }
 
 // ONNX reads the codes 0 and -1 as MXNet does, and fails on the others, which shift the axes.
 Value ReshapeByInput(Translation& translation, Value x, Value codes) {
   RequireRank(codes, 1, "the shape");
   if (const std::optional<Tensor> known = codes.data()) {
-    return Reshape(x, Decode(known->ToVector<int64_t>(), x.shape()));
+    return Reshape(x, Decode(known->ToVector<int64_t>(), x.shape(), kClassicCodes));
   }
   translation.Note("A shape that is computed at run time cannot hold the codes -2, -3 and -4.");
   return Emit("Reshape", {x, Cast(codes, kInt64)}, {}, Sizes(codes.size(0).number(), kUnknownSize));
 }
+
+Value ReshapeByNumpyCodes(Value x, const CodedNewShapeAttrs& attrs) {
+  return ReshapeDecoded(x, attrs.shape, attrs.reverse, kNumpyCodes);
+}
+
+Value ReshapeTo(Value x, const NewShapeAttrs& attrs) { return Reshape(x, ToSizes(attrs.shape)); }
 
 Value ReshapeLike(Value x, Value like, const ReshapeLikeAttrs& attrs) {
   Sizes shape = x.sizes(0, attrs.lhs_begin.value_or(0));
@@ -84,12 +97,17 @@ Value Flatten(Value x) { return Reshape(x, {x.size(0), Product(x.sizes(1))}); }
 Value ExpandDims(Value x, const ExpandDimsAttrs& attrs) { return Unsqueeze(x, {attrs.axis}); }
 
 Value SqueezeOnes(Value x, const SqueezeAttrs& attrs) {
+  if (x.rank() == 0) return x;
   Ints axes = attrs.axis.value_or(Ints());
   for (int64_t axis = 0; !attrs.axis && axis < x.rank(); ++axis) {
     // Which axes go, and so the rank, must not depend on the input.
     if (x.size(axis).number() == 1) axes.push_back(axis);
   }
-  const Value squeezed = Squeeze(x, axes);
+  return Squeeze(x, axes);
+}
+
+Value SqueezeShortOfScalar(Value x, const SqueezeAttrs& attrs) {
+  const Value squeezed = SqueezeOnes(x, attrs);
   return squeezed.rank() == 0 ? Reshape(x, {1}) : squeezed;
 }
 
@@ -138,12 +156,24 @@ Value ShapeArray(Value x) { return x.builder().Vector(x.shape()); }
 Value SizeArray(Value x) { return x.builder().Vector({x.count()}); }
 
 constexpr Translator kReshaping[] = {
-    {"Reshape", Bind<ReshapeByCodes>},      {"_contrib_dynamic_reshape", Bind<ReshapeByInput>},
-    {"reshape_like", Bind<ReshapeLike>},    {"Flatten", Bind<Flatten>},
-    {"expand_dims", Bind<ExpandDims>},      {"squeeze", Bind<SqueezeOnes>},
-    {"transpose", Bind<Permute>},           {"SwapAxis", Bind<SwapAxis>},
-    {"depth_to_space", Bind<DepthToSpace>}, {"space_to_depth", Bind<SpaceToDepth>},
-    {"shape_array", Bind<ShapeArray>},      {"size_array", Bind<SizeArray>},
+    {"Reshape", Bind<ReshapeByCodes>},
+    {"_contrib_dynamic_reshape", Bind<ReshapeByInput>},
+    {"_npx_reshape", Bind<ReshapeByNumpyCodes>},
+    {"_np_reshape", Bind<ReshapeTo>},
+    {"reshape_like", Bind<ReshapeLike>},
+    {"Flatten", Bind<Flatten>},
+    {"expand_dims", Bind<ExpandDims>},
+    {"squeeze", Bind<SqueezeShortOfScalar>},
+    {"_np_squeeze", Bind<SqueezeOnes>},
+    {"_npi_squeeze", Bind<SqueezeOnes>},
+    {"transpose", Bind<Permute>},
+    {"_np_transpose", Bind<Permute>},
+    {"_npi_transpose", Bind<Permute>},
+    {"SwapAxis", Bind<SwapAxis>},
+    {"depth_to_space", Bind<DepthToSpace>},
+    {"space_to_depth", Bind<SpaceToDepth>},
+    {"shape_array", Bind<ShapeArray>},
+    {"size_array", Bind<SizeArray>},
 };
 
 }  // namespace

@@ -58,6 +58,8 @@ constexpr Translator kSlicing[] = {
     {"_split_v2", Bind<SplitAt>},
     {"reverse", Bind<Reverse>},
     {"diag", Bind<Diag>},
+    {"_np_diag", Bind<Diag>},
+    {"_npi_diag", Bind<Diag>},
 };
 
 }  // namespace

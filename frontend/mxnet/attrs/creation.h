@@ -6,6 +6,14 @@
 
 namespace onnxferry::mxnet {
 
+// The NumPy operators take None for their default type.
+inline AttrReader& ReadResultType(AttrReader& read, DType& dtype) {
+  std::optional<DType> given;
+  read("dtype", given);
+  dtype = given.value_or(dtype);
+  return read;
+}
+
 struct ShapeAttrs {
   Ints shape;
   bool np_shape = false;
@@ -17,7 +25,7 @@ struct ShapeAttrs {
 
 struct FillAttrs : ShapeAttrs {
   DType dtype = kFloat32;
-  void Read(AttrReader& read) { ShapeAttrs::Read(read("dtype", dtype)); }
+  void Read(AttrReader& read) { ShapeAttrs::Read(ReadResultType(read, dtype)); }
 };
 
 struct FillValueAttrs {
@@ -57,7 +65,9 @@ struct ArangeAttrs {
   std::optional<double> stop;
   bool infer_range = false;
   DType dtype = kFloat32;
-  void Read(AttrReader& read) { read("stop", stop)("infer_range", infer_range)("dtype", dtype); }
+  void Read(AttrReader& read) {
+    ReadResultType(read, dtype)("stop", stop)("infer_range", infer_range);
+  }
 };
 
 struct ArangeLikeAttrs {
@@ -73,7 +83,7 @@ struct LinspaceAttrs {
   DType dtype = kFloat32;
   void Read(AttrReader& read) {
     read.Required("start", start).Required("stop", stop).Required("num", num);
-    read("endpoint", endpoint)("dtype", dtype);
+    ReadResultType(read, dtype)("endpoint", endpoint);
   }
 };
 
@@ -82,7 +92,9 @@ struct EyeAttrs {
   int64_t columns = 0;  // 0 for as many as there are rows.
   int64_t k = 0;
   DType dtype = kFloat32;
-  void Read(AttrReader& read) { read.Required("N", rows)("M", columns)("k", k)("dtype", dtype); }
+  void Read(AttrReader& read) {
+    ReadResultType(read, dtype).Required("N", rows)("M", columns)("k", k);
+  }
 };
 
 }  // namespace onnxferry::mxnet

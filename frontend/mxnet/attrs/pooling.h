@@ -33,6 +33,9 @@ struct PoolingAttrs : WindowAttrs {
     count_include_pad = counts_pad.value_or(count_include_pad);
     Require(pool_type != Type::kLp || (p_value >= 1 && p_value <= 3),
             "pool_type=lp needs a p_value of 1, 2 or 3");
+    std::optional<Ints> output_size;
+    read("output_size", output_size);
+    if (output_size) Refuse("output_size has no defined effect here; use AdaptiveAvgPooling2D");
     if (global_pool) {
       ReadLayout(read.Ignore({"kernel", "stride", "pad"}));
     } else {
@@ -54,6 +57,9 @@ struct AdaptivePoolingAttrs {
 
   void Read(AttrReader& read) {
     read("output_size", output_size);
+    // MXNet 2.0 gives this operator all the attributes of Pooling.
+    read.Ignore({"kernel", "stride", "pad", "pool_type", "pooling_convention", "global_pool",
+                 "p_value", "count_include_pad", "layout"});
     if (output_size.empty() || output_size.size() > 2) output_size = {1};
     output_size = {output_size.front(), output_size.back()};
     Require(NumElements(output_size) > 0, "output_size must be positive, but is ",

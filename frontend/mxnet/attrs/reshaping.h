@@ -6,6 +6,14 @@
 
 namespace onnxferry::mxnet {
 
+// The numbers that stand for something other than a size in a shape. -1 is always inferred.
+struct ReshapeCodes {
+  int64_t keep, keep_rest, merge, split;
+  std::optional<int64_t> drop;
+};
+inline constexpr ReshapeCodes kClassicCodes = {0, -2, -3, -4, std::nullopt};
+inline constexpr ReshapeCodes kNumpyCodes = {-2, -4, -5, -6, -3};
+
 struct ReshapeAttrs {
   Ints shape;
   bool reverse = false;
@@ -15,6 +23,17 @@ struct ReshapeAttrs {
     read("shape", shape)("reverse", reverse);
     read("target_shape", target_shape)("keep_highest", keep_highest);
   }
+};
+
+struct NewShapeAttrs {
+  Ints shape;
+  // MXNet takes the elements in C order, whatever `order` says.
+  void Read(AttrReader& read) { read.Required("newshape", shape).Ignore({"order"}); }
+};
+
+struct CodedNewShapeAttrs : NewShapeAttrs {
+  bool reverse = false;
+  void Read(AttrReader& read) { NewShapeAttrs::Read(read("reverse", reverse)); }
 };
 
 struct ReshapeLikeAttrs {

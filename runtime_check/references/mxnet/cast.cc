@@ -43,6 +43,8 @@ constexpr Reference kCast[] = {
     {"amp_cast", Bind<MixedPrecisionCast>, kDiscrete},
     {"amp_multicast", Bind<MultiCast>, kDiscrete},
     {"_copy", Bind<Copy>, kExact},
+    {"_np_copy", Bind<Copy>, kExact},
+    {"_npi_copy", Bind<Copy>, kExact},
     {"BlockGrad", Bind<Copy>, kExact},
     {"make_loss", Bind<Copy>, kExact},
     {"_contrib_gradientmultiplier", Bind<ScaleGradient>, kExact},

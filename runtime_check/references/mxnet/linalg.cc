@@ -253,6 +253,8 @@ Tensor NumpyNorm(const Tensor& x, const NumpyNormAttrs& attrs) {
 
 constexpr Reference kLinalg[] = {
     {"dot", Bind<Dot>, kSummed},
+    {"_contrib_tvm_dot", Bind<Dot>, kSummed},
+    {"_contrib_tvm_dot_fallback", Bind<Dot>, kSummed},
     {"batch_dot", Bind<BatchDot>, kSummed},
     {"_linalg_gemm", Bind<Gemm>, kSummed},
     {"_linalg_gemm2", Bind<Gemm2>, kSummed},

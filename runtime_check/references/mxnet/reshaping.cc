@@ -27,7 +27,8 @@ Shape Inferring(Shape shape, int64_t blank, int64_t count) {
   return shape;
 }
 
-Shape ApplyCodes(std::deque<int64_t> codes, std::deque<int64_t> sizes) {
+Shape ApplyCodes(std::deque<int64_t> codes, std::deque<int64_t> sizes,
+                 const ReshapeCodes& meaning) {
   auto pop = [](std::deque<int64_t>& queue) {
     Require(!queue.empty(), "the shape's codes do not fit the input");
     const int64_t first = queue.front();
@@ -36,26 +37,35 @@ Shape ApplyCodes(std::deque<int64_t> codes, std::deque<int64_t> sizes) {
   };
   Shape shape;
   while (!codes.empty()) {
-    switch (const int64_t code = pop(codes)) {
-      case 0:
-        shape.push_back(pop(sizes));
-        break;
-      case -2:
-        while (!sizes.empty()) shape.push_back(pop(sizes));
-        break;
-      case -3:
-        shape.push_back(pop(sizes) * pop(sizes));
-        break;
-      case -4:
-        for (int64_t part : Inferring({pop(codes), pop(codes)}, -1, pop(sizes)))
-          shape.push_back(part);
-        break;
-      default:
-        shape.push_back(code);
-        if (!sizes.empty()) sizes.pop_front();
+    const int64_t code = pop(codes);
+    if (code == meaning.keep) {
+      shape.push_back(pop(sizes));
+    } else if (code == meaning.keep_rest) {
+      while (!sizes.empty()) shape.push_back(pop(sizes));
+    } else if (code == meaning.merge) {
+      shape.push_back(pop(sizes) * pop(sizes));
+    } else if (code == meaning.split) {
+      const Shape parts = Inferring({pop(codes), pop(codes)}, -1, pop(sizes));
+      shape.insert(shape.end(), parts.begin(), parts.end());
+    } else {
+      if (code != meaning.drop) shape.push_back(code);
+      if (!sizes.empty()) sizes.pop_front();
     }
   }
   return shape;
+}
+
+Tensor ReshapeByCodes(const Tensor& x, const Ints& listed, bool reverse,
+                      const ReshapeCodes& meaning) {
+  std::deque<int64_t> codes(listed.begin(), listed.end());
+  std::deque<int64_t> sizes(x.shape().begin(), x.shape().end());
+  if (reverse) {
+    std::ranges::reverse(codes);
+    std::ranges::reverse(sizes);
+  }
+  Shape shape = ApplyCodes(codes, sizes, meaning);
+  if (reverse) std::ranges::reverse(shape);
+  return x.Reshaped(Inferring(shape, -1, x.count()));
 }
 
 Tensor Reshape(const Tensor& x, const ReshapeAttrs& attrs) {
@@ -64,15 +74,15 @@ Tensor Reshape(const Tensor& x, const ReshapeAttrs& attrs) {
     if (attrs.keep_highest && !shape.empty()) shape[0] = x.size(0);
     return x.Reshaped(Inferring(shape, 0, x.count()));
   }
-  std::deque<int64_t> codes(attrs.shape.begin(), attrs.shape.end());
-  std::deque<int64_t> sizes(x.shape().begin(), x.shape().end());
-  if (attrs.reverse) {
-    std::ranges::reverse(codes);
-    std::ranges::reverse(sizes);
-  }
-  Shape shape = ApplyCodes(codes, sizes);
-  if (attrs.reverse) std::ranges::reverse(shape);
-  return x.Reshaped(Inferring(shape, -1, x.count()));
+  return ReshapeByCodes(x, attrs.shape, attrs.reverse, kClassicCodes);
+}
+
+Tensor ReshapeByNumpyCodes(const Tensor& x, const CodedNewShapeAttrs& attrs) {
+  return ReshapeByCodes(x, attrs.shape, attrs.reverse, kNumpyCodes);
+}
+
+Tensor ReshapeTo(const Tensor& x, const NewShapeAttrs& attrs) {
+  return x.Reshaped(Inferring(attrs.shape, -1, x.count()));
 }
 
 Tensor DynamicReshape(const Tensor& x, const Tensor& codes) {
@@ -103,12 +113,18 @@ Tensor ExpandDims(const Tensor& x, const ExpandDimsAttrs& attrs) {
 }
 
 Tensor Squeeze(const Tensor& x, const SqueezeAttrs& attrs) {
+  if (x.rank() == 0) return x;
   constexpr int64_t kGone = -1;
   Shape shape = x.shape();
   if (!attrs.axis) std::ranges::replace(shape, 1, kGone);
   for (int64_t axis : attrs.axis.value_or(Ints())) shape[CheckedAxis(axis, x.rank())] = kGone;
   std::erase(shape, kGone);
-  return x.Reshaped(shape.empty() ? Shape{1} : shape);
+  return x.Reshaped(shape);
+}
+
+Tensor SqueezeShortOfScalar(const Tensor& x, const SqueezeAttrs& attrs) {
+  const Tensor squeezed = Squeeze(x, attrs);
+  return squeezed.rank() == 0 ? x.Reshaped({1}) : squeezed;
 }
 
 Tensor Transpose(const Tensor& x, const TransposeAttrs& attrs) {
@@ -150,11 +166,17 @@ using enum Agreement;
 constexpr Reference kReshaping[] = {
     {"Reshape", Bind<Reshape>, kExact},
     {"_contrib_dynamic_reshape", Bind<DynamicReshape>, kExact},
+    {"_npx_reshape", Bind<ReshapeByNumpyCodes>, kExact},
+    {"_np_reshape", Bind<ReshapeTo>, kExact},
     {"reshape_like", Bind<ReshapeLike>, kExact},
     {"Flatten", Bind<Flatten>, kExact},
     {"expand_dims", Bind<ExpandDims>, kExact},
-    {"squeeze", Bind<Squeeze>, kExact},
+    {"squeeze", Bind<SqueezeShortOfScalar>, kExact},
+    {"_np_squeeze", Bind<Squeeze>, kExact},
+    {"_npi_squeeze", Bind<Squeeze>, kExact},
     {"transpose", Bind<Transpose>, kExact},
+    {"_np_transpose", Bind<Transpose>, kExact},
+    {"_npi_transpose", Bind<Transpose>, kExact},
     {"SwapAxis", Bind<SwapAxis>, kExact},
     {"depth_to_space", Bind<DepthToSpace>, kExact},
     {"space_to_depth", Bind<SpaceToDepth>, kExact},

@@ -57,6 +57,8 @@ constexpr Reference kSlicing[] = {
     {"_split_v2", Bind<SplitAt>, kExact},
     {"reverse", Bind<Reverse>, kExact},
     {"diag", Bind<Diag>, kExact},
+    {"_np_diag", Bind<Diag>, kExact},
+    {"_npi_diag", Bind<Diag>, kExact},
 };
 
 }  // namespace

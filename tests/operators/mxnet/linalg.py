@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from operators.cases import ALL, FLOATS, HALF_AS_SINGLE, Case
+from operators.cases import ALL, FLOATS, HALF_AS_SINGLE, Case, Node
 from operators.inputs import Edges, Random, Values, Weight
 from operators.tolerances import EXACT, SUMS, ULPS
 
@@ -32,6 +32,12 @@ def transposing(op, attrs, batch, **options):
         )
 
 
+def tvm_product(op):
+    """No wheel is built with TVM."""
+    a, b = Random(2, 3), Random(3, 4)
+    return summed(op, a, b, derived=Node("dot", a, b))
+
+
 def norm(attrs, x, **options):
     return summed("_npi_norm", attrs, x, numpy=True, **options)
 
@@ -47,6 +53,7 @@ CASES = [
     summed("dot", Random(2, 3, 4), Random(4, 5, 6)),
     summed("dot", "transpose_a=True transpose_b=True", Random(4, 2, 3), Random(5, 6, 4)),
     Case("dot", Random(2, 3), Random(4, 2), invalid="inner size"),
+    *map(tvm_product, ("_contrib_tvm_dot", "_contrib_tvm_dot_fallback")),
     *transposing("batch_dot", "", (2,)),
     summed(
         "batch_dot", Random(2, 3, 4, 5), Random(2, 3, 5, 1), dtypes=FLOATS, widened=HALF_AS_SINGLE

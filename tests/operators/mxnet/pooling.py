@@ -125,3 +125,19 @@ CASES = [
         within=SUMS,
     ),
 ]
+
+# MXNet 2.0 writes out every attribute, and gives both operators the same ones.
+GLUON_2 = (
+    "count_include_pad=None cudnn_off=0 global_pool=0 layout=NCHW p_value=None pad=[0,0] "
+    "pooling_convention=valid stride=[1,1] kernel=[2,2]"
+)
+CASES += [
+    Case(op, GLUON_2, attrs, Random(2, 3, 6, 4), mxnet=2, numpy=True, **options)
+    for op, attrs, options in [
+        ("Pooling", "pool_type=max output_size=None", {}),
+        ("Pooling", "pool_type=avg output_size=[2,2]", {"refused": "AdaptiveAvgPooling2D"}),
+        ("_contrib_AdaptiveAvgPooling2D", "pool_type=avg output_size=[3,2]", {"within": SUMS}),
+        ("_contrib_AdaptiveAvgPooling2D", "pool_type=max output_size=[3,2]", {"within": SUMS}),
+        ("_contrib_AdaptiveAvgPooling2D", "pool_type=max output_size=[4,3]", {"within": SUMS}),
+    ]
+]
