@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -122,8 +123,9 @@ AttrReader& AttrReader::Ignore(std::initializer_list<std::string_view> names) {
 }
 
 void AttrReader::RefuseUnread() const {
+  const std::set<const Attribute*> read(read_.begin(), read_.end());
   for (const auto& [name, attribute] : of_node_) {
-    if (std::ranges::find(read_, &attribute) != read_.end()) continue;
+    if (read.contains(&attribute)) continue;
     Refuse("the attribute ", name,
            " is unknown, and might change the result; if it is only a hint,",
            " pass --ignore-attribute ", name);

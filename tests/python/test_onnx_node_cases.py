@@ -21,7 +21,7 @@ ABSENT = {
     "no export needs it": """
         ArrayFeatureExtractor DeformConv DFT ImageDecoder MaxUnpool MelWeightMatrix
         RegexFullMatch STFT StringConcat StringNormalizer StringSplit TensorScatter
-        TfIdfVectorizer TreeEnsemble Upsample""",
+        TfIdfVectorizer Upsample""",
     "values are tensors, never sequences or optionals": """
         sequence_type optional_type OptionalGetElement OptionalHasElement""",
     "no source framework has this element type": """

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,14 +17,22 @@ Head = dict[str, Any]
 BINARY_PROBABILITIES: Head = {"link": "logistic", "decision": "both_classes"}
 
 
-def scored(step: Step, op: str, head: Head | None = None, **attributes: Any) -> Data:
-    """Applies `op`, and gives its result the type and rank that the estimator's own has."""
+def scored(
+    step: Step, op: str, head: Head | None = None, operands: Sequence[Data] = (), **attributes: Any
+) -> Data:
+    """Applies `op` to the operands, or else to the step's data.
+
+    The result gets the type and rank that the estimator's own has.
+    """
+    if any(operand.example is None for operand in operands):
+        return step.combine(op, Agreement.SUMMED, operands)
     example = dense(step.call(step.data.example))
     dtype = "string" if example.dtype.kind in "OSUT" else example.dtype.name
     given = {name: value for name, value in attributes.items() if value is not None}
-    return step.apply(
-        op, Agreement.SUMMED, dtype=dtype, ravel=example.ndim == 1, **(head or {}), **given
-    )
+    given |= {"dtype": dtype, "ravel": example.ndim == 1, **(head or {})}
+    if operands:
+        return step.combine(op, Agreement.SUMMED, operands, **given)
+    return step.apply(op, Agreement.SUMMED, **given)
 
 
 def largest(labels: Any) -> Head:

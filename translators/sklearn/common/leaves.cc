@@ -1,0 +1,152 @@
+#include "translators/sklearn/common/leaves.h"
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/types/span.h"
+#include "translators/sklearn/common/arrays.h"
+
+namespace onnxferry::sklearn {
+namespace {
+
+// ONNX Runtime takes a few rows at a time through all of a node's trees, which is several times
+// faster while those trees stay in the cache. So a forest is split into groves of about this size.
+constexpr int64_t kNodesPerEnsemble = 20'000;
+// Bounds the memory that one row's leaves take up before they are added.
+constexpr int64_t kValuesPerLookUp = 2048;
+// ONNX Runtime adds up to 128 terms in order, and one of them is the sum so far.
+constexpr int64_t kTreesPerLookUp = 127;
+constexpr int64_t kLastExactFloat32 = 1 << 24;
+
+// Cuts between turns, as seldom as keeps each part's cost within the limit.
+std::vector<Grove> Cut(Grove trees, int64_t turns, int64_t limit, int64_t (*cost_of)(Grove)) {
+  std::vector<Grove> parts;
+  int64_t cost = 0;
+  for (size_t first = 0; first < trees.size(); first += turns) {
+    const Grove round = trees.subspan(first, turns);
+    cost += cost_of(round);
+    if (parts.empty() || cost > limit) {
+      parts.push_back(round);
+      cost = cost_of(round);
+    } else {
+      parts.back() = {parts.back().begin(), round.end()};
+    }
+  }
+  return parts;
+}
+
+int64_t CountTrees(Grove grove) { return std::ssize(grove); }
+
+class LeafSum {
+ public:
+  LeafSum(const Forest& forest, const LeafAttrs& attrs)
+      : forest_(forest), turns_(attrs.turns), scale_(attrs.scale) {
+    const Grove trees = forest.trees();
+    Require(attrs.values.size() == trees.size() && turns_ > 0 && trees.size() % turns_ == 0,
+            "the leaves' values do not fit the trees");
+    width_ = attrs.values[0].size(1);
+    for (const Tree& tree : trees) {
+      const Tensor& values = attrs.values[tree.index()];
+      Require(values.shape() == Shape{tree.size(), width_} && width_ > 0,
+              "the leaves' values do not fit tree ", tree.index());
+      values_.push_back(values.values<double>().data());
+    }
+  }
+
+  Value Total() const {
+    return forest_.uses_ensembles() && AllLeaves(HasOneValue) ? Voted() : LookedUp();
+  }
+
+ private:
+  using Row = absl::Span<const double>;
+
+  static bool IsNotZero(double value) { return value != 0; }
+  static bool HasOneValue(Row row) { return std::ranges::count_if(row, IsNotZero) <= 1; }
+  static bool HasAOne(Row row) { return std::ranges::count(row, 1.0) == 1; }
+
+  Row RowOf(const Tree& tree, int32_t leaf) const {
+    return {values_[tree.index()] + leaf * width_, static_cast<size_t>(width_)};
+  }
+
+  bool AllLeaves(bool (*holds)(Row)) const {
+    for (const Tree& tree : forest_.trees()) {
+      for (int32_t node = 0; node < tree.size(); ++node) {
+        if (tree.is_leaf(node) && !holds(RowOf(tree, node))) return false;
+      }
+    }
+    return true;
+  }
+
+  Value Voted() const {
+    // Counts are exact in float32, in which the trees are smaller.
+    const bool counts = scale_ == 1 && AllLeaves(HasAOne);
+    const Value x = counts ? forest_.input() : Cast(forest_.input(), kFloat64);
+    auto vote = [&](const Tree& tree, int32_t leaf) {
+      const Row row = RowOf(tree, leaf);
+      const int64_t column = (std::ranges::find_if(row, IsNotZero) - row.begin()) % width_;
+      return Vote{tree.index() % turns_ * width_ + column, scale_ * row[column]};
+    };
+    Values sums;
+    for (const Grove grove : Cut(forest_.trees(), turns_, kNodesPerEnsemble, CountNodes)) {
+      sums.push_back(SumOfVotes(x, grove, turns_ * width_, vote));
+    }
+    return Cast(sums.size() == 1 ? sums[0] : Emit("Sum", sums), kFloat64);
+  }
+
+  // Rounding breaks the ties between classes, so fractions are added in scikit-learn's order.
+  Value LookedUp() const {
+    const int64_t most_trees = std::min(kTreesPerLookUp * turns_, kValuesPerLookUp / width_);
+    Value sum;
+    for (const Grove grove : Cut(forest_.trees(), turns_, most_trees, CountTrees)) {
+      const Value terms = RowsReached(grove);
+      sum = ReduceSum(sum.defined() ? Concat({Unsqueeze(sum, {1}), terms}, 1) : terms, {1});
+    }
+    return sum;
+  }
+
+  // [N, rounds, turns * width]. A leaf holds one number, which is its row in a table.
+  Value RowsReached(Grove grove) const {
+    absl::flat_hash_map<Row, int32_t> places;
+    std::vector<double> table;
+    const Value leaves = LeafNumbers(forest_, grove, [&](const Tree& tree, int32_t leaf) {
+      const auto [entry, is_new] = places.try_emplace(RowOf(tree, leaf), places.size());
+      if (is_new) {
+        for (const double value : entry->first) table.push_back(scale_ * value);
+      }
+      return entry->second;
+    });
+    const Value rows = leaves.builder().Constant(Tensor::Of({std::ssize(places), width_}, table));
+    return Reshape(Gather(rows, leaves),
+                   {leaves.size(0), std::ssize(grove) / turns_, turns_ * width_});
+  }
+
+  const Forest& forest_;
+  std::vector<const double*> values_;
+  int64_t width_;
+  int64_t turns_;
+  double scale_;
+};
+
+}  // namespace
+
+Value LeafNumbers(const Forest& forest, Grove grove, const NumberOf& number) {
+  Value x = forest.input();
+  if (!forest.uses_ensembles()) return Descend(x, grove, number);
+  if (CountNodes(grove) > kLastExactFloat32) x = Cast(x, kFloat64);
+  Values numbers;
+  for (const Grove part : Cut(grove, 1, kNodesPerEnsemble, CountNodes)) {
+    numbers.push_back(SumOfVotes(x, part, std::ssize(part), [&](const Tree& tree, int32_t leaf) {
+      return Vote{&tree - part.data(), static_cast<double>(number(tree, leaf))};
+    }));
+  }
+  return Cast(Concat(numbers, 1), kInt32);
+}
+
+// Dividing once, after the sum, keeps the ties that scikit-learn has.
+Value SumOfLeaves(Value x, const ForestAttrs& trees, const LeafAttrs& leaves, Value start) {
+  const Forest forest(x, trees);
+  Value sum = LeafSum(forest, leaves).Total();
+  if (leaves.baseline.defined()) start = Like(sum, leaves.baseline);
+  if (start.defined()) sum = sum + start;
+  return leaves.divisor == 1 ? sum : sum / leaves.divisor;
+}
+
+}  // namespace onnxferry::sklearn

@@ -1,0 +1,217 @@
+// libsvm's machines, which compute in float64 whatever they are given.
+
+#include "onnx_emit/layers.h"
+#include "translators/sklearn/common/arrays.h"
+#include "translators/sklearn/common/pairwise.h"
+#include "translators/sklearn/common/scores.h"
+#include "translators/translator.h"
+
+namespace onnxferry::sklearn {
+namespace {
+
+struct MachineAttrs {
+  // Class after class. For a precomputed kernel, their columns in the input. A linear kernel has
+  // none, and a row of `coef` for each pair of classes.
+  Tensor vectors;
+  Tensor counts;  // Of each class's vectors.
+  Tensor coef;    // [classes - 1, vectors]: a vector's weight against each of the other classes.
+  Tensor intercept;
+  KernelAttrs kernel;
+  void Read(AttrReader& read) {
+    read("vectors", vectors).Required("counts", counts);
+    read.Required("coef", coef).Required("intercept", intercept);
+    kernel.Read(read);
+  }
+};
+
+Value Squares(Value rows) { return ReduceSum(rows * rows, {1}, true); }
+
+// [N, vectors], summed one feature at a time.
+Value SquaredGaps(Value x, Value vectors) {
+  auto add = [](const Values& features, const Values& sums) {
+    const Value gaps = Unsqueeze(features[0], {1}) - features[1];
+    return Step{.states = {sums[0] + gaps * gaps}};
+  };
+  const Value zeros = Full(x.builder(), kFloat64, {x.size(0), vectors.size(0)}, 0);
+  return Scan({Transpose(x, {1, 0}), Transpose(vectors, {1, 0})}, {zeros}, add).states[0];
+}
+
+// The whole exponent is one matrix product, since each further pass over [N, vectors] would take
+// as long again. Its terms cancel, so they must be small when measured from `center`.
+Value RadialBasis(Value x, Value vectors, Value center, double gamma) {
+  constexpr double kLargestTerm = 1000;
+  const Value centered = vectors - center;
+  const Value terms = Squeeze(Squares(centered), {1}) * gamma;
+  const std::optional<Tensor> largest = ReduceMax(terms, {0}).data();
+  if (!largest || largest->Item<double>() > kLargestTerm) {
+    return Exp(SquaredGaps(x, vectors) * -gamma);
+  }
+  x = x - center;
+  const Value weight = Pad(centered * (2 * gamma), {0, 0}, {0, 1}, -gamma);
+  return Exp(Linear(Concat({x, Squares(x)}, 1), weight, -terms));
+}
+
+// [N, rows of coef]: the weighted sums of the kernel over `count` vectors from `first`.
+Value KernelSums(Value x, const MachineAttrs& attrs, int64_t first, int64_t count) {
+  if (count == 0) return Full(x.builder(), kFloat64, {x.size(0), attrs.coef.size(0)}, 0);
+  const std::string& kernel = attrs.kernel.kernel;
+  const Value all = x.builder().Constant(attrs.vectors);
+  const Value vectors = Narrow(all, 0, first, count);
+  const Value coef = Narrow(Like(x, attrs.coef), 1, first, count);
+  if (kernel == "precomputed") return Linear(Gather(x, vectors, 1), coef, {});
+  if (kernel != "rbf") return Linear(Kernel(x, vectors, attrs.kernel), coef, {});
+  const double gamma = attrs.kernel.gamma.value_or(1);
+  return Linear(RadialBasis(x, vectors, ReduceMean(all, {0}), gamma), coef, {});
+}
+
+// The pairs of classes in libsvm's order: (0, 1), (0, 2), ..., (1, 2), ...
+struct Pairs {
+  explicit Pairs(int64_t class_count) : classes(class_count) {
+    for (int64_t i = 0; i < classes; ++i) {
+      for (int64_t j = i + 1; j < classes; ++j) {
+        first.push_back(i);
+        second.push_back(j);
+      }
+    }
+  }
+  int64_t classes;
+  Ints first;
+  Ints second;
+};
+
+Value Positions(Value like, const Ints& positions) {
+  return like.builder().Constant(Tensor::Vector(positions));
+}
+
+// [N, pairs], positive where the first of the pair wins. With no classes there is one column.
+Value Decisions(Value x, const MachineAttrs& attrs) {
+  x = Cast(x, kFloat64);
+  if (attrs.kernel.kernel == "linear") return Affine(x, attrs.coef, attrs.intercept);
+  const Value intercept = Like(x, attrs.intercept);
+  if (attrs.coef.size(0) == 1) return KernelSums(x, attrs, 0, attrs.coef.size(1)) + intercept;
+  Values by_class;
+  int64_t first = 0;
+  for (int64_t count : attrs.counts.ToVector<int64_t>()) {
+    by_class.push_back(KernelSums(x, attrs, first, count));
+    first += count;
+  }
+  const Value sums = Concat(by_class, 1);
+  const Pairs pairs(attrs.counts.count());
+  const Value i = Positions(x, pairs.first);
+  const Value j = Positions(x, pairs.second);
+  const int64_t others = pairs.classes - 1;
+  return Gather(sums, i * others + j - 1, 1) + Gather(sums, j * others + i, 1) + intercept;
+}
+
+struct OffsetAttrs {
+  double offset = 0;
+  void Read(AttrReader& read) { read("offset", offset); }
+};
+
+Value Machine(Value x, const MachineAttrs& machine, const OffsetAttrs& attrs,
+              const HeadAttrs& head) {
+  const Value decisions = Decisions(x, machine);
+  return Finish(attrs.offset == 0 ? decisions : decisions + attrs.offset, head);
+}
+
+Value Identity(Builder& builder, int64_t size) {
+  const Value positions = Iota(builder, size);
+  return Cast(Unsqueeze(positions, {1}) == positions, kFloat64);
+}
+
+struct VoteAttrs {
+  bool break_ties = false;  // By confidence, as decision_function does.
+  void Read(AttrReader& read) { read("break_ties", break_ties); }
+};
+
+Value Votes(Value x, const MachineAttrs& machine, const VoteAttrs& attrs, const HeadAttrs& head) {
+  const Value decisions = Decisions(x, machine);
+  const Pairs pairs(machine.counts.count());
+  const Value identity = Identity(x.builder(), pairs.classes);
+  const Value signs = Gather(identity, Positions(x, pairs.first), 1) -
+                      Gather(identity, Positions(x, pairs.second), 1);
+  // Class c starts with the votes of the c pairs in which it is second. libsvm gives a decision of
+  // 0 to the second class, and scikit-learn to the first.
+  const Value first_wins = attrs.break_ties ? decisions >= 0 : decisions > 0;
+  const Value votes =
+      Linear(Cast(first_wins, kFloat64), signs, Cast(Iota(x.builder(), pairs.classes), kFloat64));
+  if (!attrs.break_ties) return Finish(votes, head);
+  const Value confidence = Linear(decisions, signs, {});
+  return Finish(votes + confidence / (3 * (Abs(confidence) + 1)), head);
+}
+
+// One pass of coordinate descent on p'Qp, where p sums to 1. Rows of the input are the last axis.
+Value Sweep(Value q, Value p, Value qp, Value pqp) {
+  const Value identity = Identity(q.builder(), q.size(0).number());
+  auto update = [](const Values& rows, const Values& states) {
+    const Value q_row = rows[0];
+    const Value unit = Unsqueeze(rows[1], {1});
+    const Value diagonal = ReduceSum(q_row * unit, {0});
+    const Value slope = ReduceSum(states[1] * unit, {0});
+    const Value change = (states[2] - slope) / diagonal;
+    const Value total = 1 + change;
+    return Step{.states = {(states[0] + unit * change) / total,
+                           (states[1] + q_row * change) / total,
+                           (states[2] + change * (change * diagonal + 2 * slope)) / total / total}};
+  };
+  return Scan({q, identity}, {p, qp, pqp}, update).states[0];
+}
+
+// The second method of Wu, Lin and Weng, from `beats[i, j, row]`. libsvm stops it well short of
+// the solution, so each row must stop at the same step.
+Value Coupled(Value beats) {
+  Builder& builder = beats.builder();
+  const int64_t classes = beats.size(0).number();
+  const Value loses = Transpose(beats, {1, 0, 2});
+  const Value q = Unsqueeze(Identity(builder, classes), {2}) * ReduceSum(loses * loses, {1}, true) -
+                  beats * loses;
+  auto iterate = [&](Value /*iteration*/, const Values& states) {
+    const Value p = states[0];
+    const Value qp = ReduceSum(q * p, {1});
+    const Value pqp = ReduceSum(p * qp, {0});
+    const Value moves = ReduceMax(Abs(qp - pqp), {0}) >= 0.005 / classes;
+    return Step{.states = {Where(moves, Sweep(q, p, qp, pqp), p)},
+                .go_on = ReduceSum(Cast(moves, kFloat64), {0}) > 0};
+  };
+  const Value uniform = Full(builder, kFloat64, {classes, beats.size(2)}, 1.0 / classes);
+  const int64_t most_steps = std::max<int64_t>(100, classes);
+  return Loop(builder, most_steps, builder.Scalar(kBool, 1), {uniform}, iterate).states[0];
+}
+
+struct PlattAttrs {
+  Tensor slope;
+  Tensor shift;
+  void Read(AttrReader& read) { read.Required("slope", slope).Required("shift", shift); }
+};
+
+Value Probabilities(Value x, const MachineAttrs& machine, const PlattAttrs& attrs,
+                    const HeadAttrs& head) {
+  constexpr double kLeast = 1e-7;
+  const Value decisions = Decisions(x, machine);
+  const Value odds = Exp(decisions * Like(decisions, attrs.slope) + Like(decisions, attrs.shift));
+  const Value wins = Transpose(Clip(1 / (1 + odds), kLeast, 1 - kLeast), {1, 0});
+
+  // Each cell of the table of pairs is a row of `wins`, its complement, or zero on the diagonal.
+  const Pairs pairs(machine.counts.count());
+  const int64_t count = std::ssize(pairs.first);
+  Ints cells(pairs.classes * pairs.classes, 2 * count);
+  for (int64_t pair = 0; pair < count; ++pair) {
+    cells[pairs.first[pair] * pairs.classes + pairs.second[pair]] = pair;
+    cells[pairs.second[pair] * pairs.classes + pairs.first[pair]] = count + pair;
+  }
+  const Value table = Reshape(Positions(x, cells), {pairs.classes, pairs.classes});
+  const Value beats = Gather(Pad(Concat({wins, 1 - wins}, 0), {0, 0}, {1, 0}), table);
+  return Finish(Transpose(Coupled(beats), {1, 0}), head);
+}
+
+constexpr Translator kSupportVectors[] = {
+    {"support_vectors", Bind<Machine>},
+    {"support_vector_votes", Bind<Votes>},
+    {"support_vector_probabilities", Bind<Probabilities>},
+};
+
+}  // namespace
+
+std::span<const Translator> SupportVectorsTranslators() { return kSupportVectors; }
+
+}  // namespace onnxferry::sklearn
