@@ -46,6 +46,9 @@ struct Options {
   Strings outputs;             // Layers to take instead of the model's own outputs.
   Strings ignored_attributes;  // Attributes that the caller knows to have no effect on results.
   std::optional<DType> dtype;  // Converts every float tensor to this type.
+  // Rounds a quantised layer to 8 bits before its residual sum too, so that runtimes can run both
+  // on integers. The report says how far that moves each output.
+  bool fast_int8 = false;
   std::vector<CustomOperator> operators;
 
   // Which file.

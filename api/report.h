@@ -26,7 +26,7 @@ struct Layer {
   std::vector<TensorType> outputs;  // Empty at or after a blocker.
 };
 
-// How far a conversion by Options::dtype moves one output from that of the unconverted model.
+// How far Options::dtype or Options::fast_int8 moves one output from that of the unconverted model.
 struct Deviation {
   std::string output;
   double largest_difference = 0;

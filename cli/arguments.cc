@@ -52,6 +52,8 @@ void AddModel(CLI::App& command, Arguments& to) {
   command.add_option("--dtype", to.dtype, "Convert the model to this float type")
       ->type_name("TYPE")
       ->check(CLI::IsMember({"float16", "float32"}));
+  command.add_flag("--fast-int8", to.fast_int8,
+                   "Round before quantised residual sums too: faster, but not exact");
 }
 
 void AddOpset(CLI::App& command, Arguments& to) {

@@ -23,6 +23,7 @@ struct Arguments {
   std::vector<std::string> outputs;
   std::vector<std::string> ignored_attributes;
   std::string dtype;
+  bool fast_int8 = false;
   std::optional<int> opset;
   std::vector<std::string> samples;
   bool no_check = false;

@@ -34,6 +34,7 @@ ExitStatus Conclude(const absl::Status& status) {
 Options OptionsOf(const Arguments& arguments) {
   Options options{.outputs = arguments.outputs,
                   .ignored_attributes = arguments.ignored_attributes,
+                  .fast_int8 = arguments.fast_int8,
                   .opset = arguments.opset,
                   .check = !arguments.no_check};
   if (!arguments.params.empty()) options.params = arguments.params;

@@ -19,7 +19,7 @@ class Conversion {
   // `what` names the ONNX model in a failure.
   void Check(const OnnxModel& onnx, const std::string& what);
 
-  // Compares a checked model with the source as it was before Options::dtype.
+  // Compares a checked model with the source as it was before Options::dtype and fast_int8.
   void MeasureDeviation(const OnnxModel& onnx);
 
  private:

@@ -18,6 +18,7 @@ namespace {
 constexpr char kOutputsKey[] = "onnxferry.outputs";
 constexpr char kIgnoredKey[] = "onnxferry.ignored_attributes";
 constexpr char kDTypeKey[] = "onnxferry.dtype";
+constexpr char kFastInt8Key[] = "onnxferry.fast_int8";
 
 void RecordOptions(const Options& options, SourceModel& model) {
   if (!options.outputs.empty()) model.metadata[kOutputsKey] = absl::StrJoin(options.outputs, "\n");
@@ -25,6 +26,7 @@ void RecordOptions(const Options& options, SourceModel& model) {
     model.metadata[kIgnoredKey] = absl::StrJoin(options.ignored_attributes, "\n");
   }
   if (options.dtype) model.metadata[kDTypeKey] = ToString(*options.dtype);
+  if (options.fast_int8) model.metadata[kFastInt8Key] = "True";
 }
 
 void SelectOutputs(SourceGraph& graph, const Strings& specs) {
@@ -85,10 +87,16 @@ void SettleInputs(Source& source, const Options& options, const OnnxModel* file)
 
 void ConvertFloats(Source& source, DType dtype) {
   Require(IsFloat(dtype), "--dtype takes a float type such as float32, not ", ToString(dtype));
-  source.unconverted = source.model.graph;
   source.model.framework->ConvertFloats(source.model.graph, dtype);
   source.model.notes.push_back(
       absl::StrCat("Converted the model to ", ToString(dtype), ", as asked."));
+}
+
+void SetMode(SourceGraph& graph, const std::string& mode) {
+  graph.attributes[mode] = "True";
+  for (SourceNode& node : graph.nodes) {
+    for (SourceGraph& subgraph : node.subgraphs) SetMode(subgraph, mode);
+  }
 }
 
 }  // namespace
@@ -128,7 +136,9 @@ Source OpenSource(const Model& model, const Options& options, Weights weights,
   if (path) FileFrontend().prepare(source.model);
   InContext(source.model.name, [&] {
     SettleInputs(source, options, file);
+    if (options.dtype || options.fast_int8) source.unconverted = graph;
     if (options.dtype) ConvertFloats(source, *options.dtype);
+    if (options.fast_int8) SetMode(graph, "fast_int8");
     for (NamedTensors& sample : source.samples) sample = FitSample(graph, std::move(sample));
   });
   RecordOptions(options, source.model);
@@ -172,6 +182,7 @@ Options WithOptionsOf(const OnnxModel& file, Options options) {
   if (const Strings dtype = lines(kDTypeKey); !options.dtype && !dtype.empty()) {
     options.dtype = DTypeNamed(dtype.front());
   }
+  options.fast_int8 |= file.metadata.contains(kFastInt8Key);
   return options;
 }
 

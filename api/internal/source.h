@@ -14,7 +14,7 @@ namespace onnxferry {
 struct Source {
   SourceModel model;
   std::string stem;                        // For naming an export.
-  std::optional<SourceGraph> unconverted;  // As it was before Options::dtype.
+  std::optional<SourceGraph> unconverted;  // As it was before Options::dtype and fast_int8.
   std::vector<NamedTensors> samples;       // One array for each live input, of its type.
   Translators translators;
   References references;

@@ -106,9 +106,9 @@ Table Facts(const Report& report) {
   }
   for (const Deviation& deviation : report.deviations) {
     rows.push_back(
-        {"dtype", absl::StrCat("converting moves ", deviation.output, " by up to ",
-                               Number(deviation.largest_difference), ", among values up to ",
-                               Number(deviation.largest_value))});
+        {"cost", absl::StrCat("converting moves ", deviation.output, " by up to ",
+                              Number(deviation.largest_difference), ", among values up to ",
+                              Number(deviation.largest_value))});
   }
   return rows;
 }

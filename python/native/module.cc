@@ -90,11 +90,12 @@ NamedTensors ToTensors(const py::dict& arrays) {
 
 Options MakeOptions(std::optional<path> params, const Strings& inputs, Strings outputs,
                     Strings ignored_attributes, const std::optional<std::string>& dtype,
-                    std::optional<int> opset, bool use_ml_domain, bool check,
+                    bool fast_int8, std::optional<int> opset, bool use_ml_domain, bool check,
                     const std::vector<py::dict>& samples) {
   Options options{.params = std::move(params),
                   .outputs = std::move(outputs),
                   .ignored_attributes = std::move(ignored_attributes),
+                  .fast_int8 = fast_int8,
                   .opset = opset,
                   .use_ml_domain = use_ml_domain,
                   .check = check};
@@ -157,8 +158,9 @@ PYBIND11_MODULE(_native, module) {
   BindLiveModel(module);
   py::class_<Options>(module, "Options")
       .def(py::init(&MakeOptions), py::kw_only(), py::arg("params"), py::arg("inputs"),
-           py::arg("outputs"), py::arg("ignored_attributes"), py::arg("dtype"), py::arg("opset"),
-           py::arg("use_ml_domain"), py::arg("check"), py::arg("samples"));
+           py::arg("outputs"), py::arg("ignored_attributes"), py::arg("dtype"),
+           py::arg("fast_int8"), py::arg("opset"), py::arg("use_ml_domain"), py::arg("check"),
+           py::arg("samples"));
 
   module.attr("__version__") = Version();
   module.def("export", ExportModel);

@@ -75,6 +75,7 @@ def export(
     ignore_attributes: str | Sequence[str] | None = None,
     opset: int | None = None,
     dtype: DTypeLike | None = None,
+    fast_int8: bool = False,
     use_ml_domain: bool = True,
     sample: Arrays | None = None,
     check: bool = True,
@@ -92,6 +93,8 @@ def export(
         ignore_attributes: Attributes that you know to have no effect on results.
         opset: 13 to 28. By default 17, or the oldest after it that the model needs.
         dtype: Converts the model to this float type.
+        fast_int8: Rounds a quantised layer before its residual sum too, so that runtimes can run
+            both on integers. The report's `deviations` say what that costs.
         use_ml_domain: False writes only the ai.onnx domain, for runtimes that lack ai.onnx.ml.
         sample: Real inputs by name, or one bare array, to check on besides random ones. They
             also give the type and rank of each input.
@@ -112,6 +115,7 @@ def export(
         ignore_attributes=ignore_attributes,
         opset=opset,
         dtype=dtype,
+        fast_int8=fast_int8,
         use_ml_domain=use_ml_domain,
         sample=sample,
         check=check,

@@ -34,6 +34,7 @@ class Options:
         outputs: Sequence[str],
         ignored_attributes: Sequence[str],
         dtype: str | None,
+        fast_int8: bool,
         opset: int | None,
         use_ml_domain: bool,
         check: bool,

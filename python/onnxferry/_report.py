@@ -74,7 +74,7 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class Deviation:
-    """How far `dtype=` moves an output from that of the unconverted model."""
+    """How far `dtype=` or `fast_int8=` moves an output from that of the unconverted model."""
 
     output: str
     largest_difference: float
