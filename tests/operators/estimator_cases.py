@@ -16,10 +16,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse
 from sklearn.base import is_classifier
 
 FLOATS = ("float32", "float64")
 ROWS = 180
+FITTED_ROWS = ROWS * 2 // 3
 FAMILIES = sorted(
     path.stem
     for path in (Path(__file__).parent / "sklearn").glob("[!_]*.py")
@@ -53,6 +55,15 @@ class Case:
         fitted = _converted(x[:cut], self.fit_dtype or dtype)
         y = None if y is None else y[:cut]
         return fitted, y, _converted(x[:cut], dtype), _converted(x[cut:], dtype)
+
+
+def in_any_dtype(estimator, data=None, **options):
+    """Cases for both floats, for integers, and for a fit in the other float type."""
+    return [
+        Case(estimator, data, (*FLOATS, "int64"), **options),
+        Case(estimator, data, ("float32",), "float64", **options),
+        Case(estimator, data, ("float64",), "float32", **options),
+    ]
 
 
 def _classifies(estimator):
@@ -100,6 +111,11 @@ def _counts(rng):
     return x, 1 + _signals(x, rng).argmax(axis=1)
 
 
+def _sparse(rng):
+    x, y = _counts(rng)
+    return scipy.sparse.csr_array(x), y
+
+
 def _with_nan(rng):
     x = features(rng)
     y = _signals(x, rng).argmax(axis=1)
@@ -136,6 +152,7 @@ DATA = {
     "multiclass": _task(_labels),
     "multilabel": _task(lambda x, rng: (_signals(x, rng) > 0).astype(int)),
     "counts": _counts,
+    "sparse": _sparse,
     "nan": _with_nan,
     "frame": _frame,
     "text": _text,

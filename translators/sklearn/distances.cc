@@ -1,7 +1,6 @@
 // Estimators that score a row by how far it is from fitted points.
 
 #include <cmath>
-#include <limits>
 #include <numbers>
 
 #include "onnx_emit/functions.h"
@@ -21,15 +20,10 @@ struct PointsAttrs {
   Value Beside(Value x) const { return PromotedFor(AsFloats(x), points); }
 };
 
-struct MetricAttrs {
-  std::string metric = "euclidean";
-  void Read(AttrReader& read) { read("metric", metric); }
-};
-
 Value DistancesToPoints(Value x, const PointsAttrs& fitted, const MetricAttrs& attrs,
                         const HeadAttrs& head) {
   x = fitted.Beside(x);
-  return Finish(Distances(x, Like(x, fitted.points), attrs.metric), head);
+  return Finish(Distances(x, Like(x, fitted.points), attrs), head);
 }
 
 // A binary tree of centres, descended by taking the nearer child. Points 2i and 2i + 1 are
@@ -70,20 +64,6 @@ Value Gaussians(Value x, const PointsAttrs& fitted, const GaussianAttrs& attrs,
   return Finish(Like(x, attrs.offsets) - squares * 0.5, head);
 }
 
-// Centres a kernel in feature space, if `column_means` are given.
-struct CenteringAttrs {
-  Tensor column_means;
-  double grand_mean = 0;
-  void Read(AttrReader& read) { read("column_means", column_means)("grand_mean", grand_mean); }
-};
-
-Value CenterKernel(Value kernel, const CenteringAttrs& attrs) {
-  if (!attrs.column_means.defined()) return kernel;
-  kernel = AsFloats(kernel);
-  return kernel - Like(kernel, attrs.column_means) - ReduceMean(kernel, {1}, true) +
-         attrs.grand_mean;
-}
-
 struct ExpansionAttrs {
   Tensor coef;  // [outputs, points]
   void Read(AttrReader& read) { read.Required("coef", coef); }
@@ -119,9 +99,11 @@ Value LogWindow(Value distance, const std::string& window) {
 Value KernelDensity(Value x, const PointsAttrs& fitted, const MetricAttrs& metric,
                     const DensityAttrs& attrs) {
   x = Cast(x, kFloat64);
-  const Value distances = Distances(x, Like(x, fitted.points), metric.metric) / attrs.bandwidth;
-  return Squeeze(LogSumExp(LogWindow(distances, attrs.window) + Like(x, attrs.log_weights), 1),
-                 {1});
+  const Value log_weights = Like(x, attrs.log_weights);
+  const Values sums = ReduceDistances(x, Like(x, fitted.points), metric, [&](Value distances) {
+    return Values{LogSumExp(LogWindow(distances / attrs.bandwidth, attrs.window) + log_weights, 1)};
+  });
+  return Squeeze(sums[0], {1});
 }
 
 constexpr Translator kDistances[] = {

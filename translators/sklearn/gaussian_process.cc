@@ -55,10 +55,7 @@ Covariance Term(const std::string& term, const std::vector<double>& p, Value x, 
             number(1)};
   }
   // The root would magnify what SquaredDistances loses near a fitted point.
-  auto distance = [](Value a, Value b) {
-    const Value differences = Differences(a, b);
-    return Sqrt(ReduceSum(differences * differences, {2}));
-  };
+  auto distance = [](Value a, Value b) { return Distances(a, b, {"minkowski"}); };
   if (term == "Matern") return {Matern(distance(x / length, points / length), shape), number(1)};
   const Value sine = Sin(distance(x, points) * (std::numbers::pi / shape)) / length;
   return {Exp(sine * sine * -2), number(1)};

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from onnxferry._graph import Agreement
 from onnxferry._sklearn.data import Data, dense
+from onnxferry._sklearn.readers.metrics import metric_attributes, whitener_of
 from onnxferry._sklearn.readers.scores import (
     Head,
     by_joint_likelihood,
@@ -22,14 +24,8 @@ from onnxferry._sklearn.step import Step, reads
 
 def gaussians(step: Step, means: Any, whiteners: Any, peaks: Any, head: Head | None = None) -> Data:
     """Scores each mean as its peak, less half the squared length of the whitened difference."""
-    arrays = {"points": means, "whiteners": whiteners, "offsets": peaks}
-    return scored(step, "gaussians", head, **{name: np.asarray(a) for name, a in arrays.items()})
-
-
-def whitener_of(precision: NDArray[Any]) -> NDArray[Any]:
-    """W such that W @ W.T is the precision matrix, which may be singular."""
-    values, vectors = np.linalg.eigh(precision.astype(np.float64))
-    return np.asarray(vectors * np.sqrt(np.maximum(values, 0)))
+    arrays = [np.asarray(array) for array in (means, whiteners, peaks)]
+    return scored(step, "gaussians", head, points=arrays[0], whiteners=arrays[1], offsets=arrays[2])
 
 
 def _nearest(step: Step, points: Any, labels: Any) -> Data:
@@ -90,10 +86,10 @@ def nearest_centroid(step: Step) -> Data:
 @reads("GaussianNB")
 def gaussian_bayes(step: Step) -> Data:
     model = step.estimator
-    variances = model.var_.astype(np.float64)
     with np.errstate(divide="ignore"):
-        peaks = np.log(model.class_prior_) - np.log(2 * np.pi * variances).sum(axis=1) / 2
-    return gaussians(step, model.theta_, variances**-0.5, peaks, by_joint_likelihood(step))
+        peaks = np.diagonal(model._joint_log_likelihood(model.theta_.astype(np.float64)))
+    scales = model.var_.astype(np.float64) ** -0.5
+    return gaussians(step, model.theta_, scales, peaks, by_joint_likelihood(step))
 
 
 @reads("QuadraticDiscriminantAnalysis")
@@ -109,15 +105,24 @@ def quadratic_discriminant(step: Step) -> Data:
     return gaussians(step, model.means_, whiteners, peaks, by_joint_likelihood(step))
 
 
+def _components(model: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The means and whiteners, with the roundings that follow a fit in float32."""
+    means, roots = model.means_, model.precisions_cholesky_
+    if model.covariance_type in ("full", "tied"):
+        roots = roots.reshape(-1, *roots.shape[-2:])
+        white = [mean @ root for mean, root in zip(means, itertools.cycle(roots))]
+        transposed = roots.astype(np.float64).swapaxes(1, 2)
+        return np.linalg.solve(transposed, np.array(white)[..., np.newaxis])[..., 0], roots
+    precisions = (roots**2).reshape(len(means), -1)
+    wide = precisions.astype(np.float64)
+    return means * (precisions if model.covariance_type == "diag" else wide) / wide, np.sqrt(wide)
+
+
 @reads("GaussianMixture", "BayesianGaussianMixture")
 def mixture(step: Step) -> Data:
     model = step.estimator
-    means, whiteners = model.means_, model.precisions_cholesky_
-    if model.covariance_type == "tied":
-        whiteners = whiteners[np.newaxis]
-    elif model.covariance_type == "spherical":
-        whiteners = whiteners[:, np.newaxis]
-    peaks = np.diagonal(model._estimate_weighted_log_prob(means.astype(np.float64)))
+    means, whiteners = _components(model)
+    peaks = np.diagonal(model._estimate_weighted_log_prob(means))
     heads: dict[str, Head] = {
         "predict": largest(range(len(means))),
         "predict_proba": {"link": "softmax"},
@@ -135,7 +140,7 @@ def elliptic_envelope(step: Step) -> Data:
     return gaussians(step, [model.location_], [whitener], [peak], head)
 
 
-def _kernel_expansion(
+def kernel_expansion(
     step: Step, points: Any, coef: Any, head: Head | None = None, **kernel: Any
 ) -> Data:
     if callable(kernel["kernel"]):
@@ -149,49 +154,44 @@ def _kernel_expansion(
 def kernel_ridge(step: Step) -> Data:
     model = step.estimator
     kernel = {name: getattr(model, name) for name in ("kernel", "gamma", "degree", "coef0")}
-    return _kernel_expansion(step, model.X_fit_, model.dual_coef_.T, **kernel)
+    return kernel_expansion(step, model.X_fit_, model.dual_coef_.T, **kernel)
 
 
 @reads("Nystroem")
 def nystroem(step: Step) -> Data:
     model = step.estimator
     kernel = {"kernel": model.kernel, **model._get_kernel_params()}
-    return _kernel_expansion(step, model.components_, model.normalization_, **kernel)
+    return kernel_expansion(step, model.components_, model.normalization_, **kernel)
 
 
 @reads("KernelPCA")
 def kernel_components(step: Step) -> Data:
     model = step.estimator
-    lengths = np.where(model.eigenvalues_ == 0, np.inf, np.sqrt(model.eigenvalues_))
-    return _kernel_expansion(
+    return kernel_expansion(
         step,
         model.X_fit_,
-        (model.eigenvectors_ / lengths).T,
+        kernel_axes(model),
         kernel=model.kernel,
         gamma=model.gamma_,
         degree=model.degree,
         coef0=model.coef0,
-        **_centering(model._centerer),
+        **centering(model._centerer),
     )
 
 
-def _centering(centerer: Any) -> dict[str, Any]:
+def kernel_axes(model: Any) -> NDArray[Any]:
+    """Of a KernelPCA: a row for each component, with a column for each fitted row."""
+    lengths = np.where(model.eigenvalues_ == 0, np.inf, np.sqrt(model.eigenvalues_))
+    return np.asarray(model.eigenvectors_ / lengths).T
+
+
+def centering(centerer: Any) -> dict[str, Any]:
     return {"column_means": centerer.K_fit_rows_, "grand_mean": centerer.K_fit_all_}
 
 
 @reads("KernelCenterer")
 def kernel_centerer(step: Step) -> Data:
-    return step.apply("center_kernel", Agreement.SUMMED, **_centering(step.estimator))
-
-
-@reads("LabelPropagation", "LabelSpreading")
-def label_propagation(step: Step) -> Data:
-    model = step.estimator
-    head: Head = {"link": "normalized"}
-    if step.method == "predict":
-        head |= largest(model.classes_)
-    coef = model.label_distributions_.T
-    return _kernel_expansion(step, model.X_, coef, head, kernel=model.kernel, gamma=model.gamma)
+    return step.apply("center_kernel", Agreement.SUMMED, **centering(step.estimator))
 
 
 @reads("KernelDensity")
@@ -199,21 +199,21 @@ def kernel_density(step: Step) -> Data:
     from sklearn.neighbors._kd_tree import kernel_norm
 
     model = step.estimator
-    if model.atol or model.rtol or model.metric_params:
-        return step.refuse(
-            "with atol, rtol or metric_params, its result depends on its search tree"
-        )
+    if model.atol or model.rtol:
+        return step.refuse("with atol or rtol, its result depends on its search tree")
     points = np.asarray(model.tree_.data)
     given = model.tree_.sample_weight
     weights = np.ones(len(points)) if given is None else np.asarray(given)
     norm = kernel_norm(model.bandwidth_, points.shape[1], model.kernel, return_log=True)
     with np.errstate(divide="ignore"):
         log_weights = np.log(weights / weights.sum()) + norm
+    # Its tree subtracts bounds of the kernel's own height, so far tails drown in their rounding.
+    step.ties_where(lambda table: model.score_samples(table) < norm + np.log(1e-6))
     return step.apply(
         "kernel_density",
         Agreement.SUMMED,
         points=points,
-        metric=model.metric,
+        **metric_attributes(model.metric, model.metric_params),
         window=model.kernel,
         bandwidth=model.bandwidth_,
         log_weights=log_weights,

@@ -111,7 +111,13 @@ def bernoulli_bayes(step: Step) -> Data:
     absent = np.log(1 - np.exp(model.feature_log_prob_))
     intercept = model.class_log_prior_ + absent.sum(axis=1)
     coef = model.feature_log_prob_ - absent
-    return linear(step, coef, intercept, by_joint_likelihood(step), binarize=model.binarize)
+    threshold = model.binarize
+    if threshold is not None:
+        step.jumps_at(np.arange(step.data.width), threshold)
+        # Beside float32, NumPy rounds a Python number, but not a float64 of its own.
+        if np.result_type(step.data.dtype, threshold) == np.float32:
+            threshold = float(np.float32(threshold))
+    return linear(step, coef, intercept, by_joint_likelihood(step), binarize=threshold)
 
 
 @reads("CategoricalNB")

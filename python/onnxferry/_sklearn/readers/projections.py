@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
+from onnxferry._graph import Agreement
 from onnxferry._sklearn.data import Data
-from onnxferry._sklearn.readers.distances import gaussians, whitener_of
+from onnxferry._sklearn.readers.distances import gaussians
 from onnxferry._sklearn.readers.linear import linear
+from onnxferry._sklearn.readers.metrics import whitener_of
 from onnxferry._sklearn.step import Step, reads
 
 
@@ -22,7 +26,7 @@ def _log_likelihood(step: Step) -> Data:
     model = step.estimator
     mean = model.mean_[np.newaxis].astype(np.float64)
     precision = model.get_precision()
-    constant = np.linalg.slogdet(precision)[1] - len(precision) * np.log(2 * np.pi)
+    constant = np.linalg.slogdet(precision)[1] - len(precision) * math.log(2 * math.pi)
     return gaussians(step, mean, [whitener_of(precision)], [constant / 2])
 
 
@@ -31,11 +35,13 @@ def principal_components(step: Step) -> Data:
     model = step.estimator
     if step.method == "score_samples":
         return _log_likelihood(step)
-    coef = model.components_
+    coef = model.components_.astype(np.result_type(step.data.dtype, model.components_))
+    intercept = -(model.mean_[np.newaxis] @ model.components_.T).astype(coef.dtype)
     if model.whiten:
         scale = np.sqrt(model.explained_variance_)
-        coef = coef / np.maximum(scale, np.finfo(scale.dtype).eps)[:, np.newaxis]
-    return linear(step, coef, -(coef @ model.mean_))
+        scale = np.maximum(scale, np.finfo(scale.dtype).eps)
+        coef, intercept = coef / scale[:, np.newaxis], intercept / scale
+    return linear(step, coef, intercept)
 
 
 @reads("FactorAnalysis")
@@ -74,8 +80,22 @@ def partial_least_squares(step: Step) -> Data:
 @reads("FeatureAgglomeration")
 def feature_agglomeration(step: Step) -> Data:
     model = step.estimator
-    if model.pooling_func not in (np.mean, np.sum):
-        return step.refuse("only numpy.mean and numpy.sum are translated as its pooling_func")
-    members = (model.labels_ == np.unique(model.labels_)[:, np.newaxis]).astype(np.float64)
-    counts = members.sum(axis=1, keepdims=True) if model.pooling_func is np.mean else 1
-    return linear(step, members / counts)
+    pool = model.pooling_func
+    members = model.labels_ == np.unique(model.labels_)[:, np.newaxis]
+    if pool in (np.mean, np.sum):
+        counts = members.sum(axis=1, keepdims=True) if pool is np.mean else 1.0
+        return linear(step, members / counts)
+    names = {np.max: "max", np.amax: "max", np.min: "min", np.amin: "min", np.median: "median"}
+    if pool not in names:
+        return step.refuse("its pooling_func is not NumPy's mean, sum, max, min or median")
+    groups = [np.flatnonzero(row).tolist() for row in members]
+    return step.apply("pool_columns", Agreement.ROUNDED, groups=groups, pool=names[pool])
+
+
+@reads("PatchExtractor")
+def patches(step: Step) -> Data:
+    model = step.estimator
+    if model.max_patches:
+        return step.refuse("with max_patches, it takes patches at random")
+    height, width = model.patch_size or (size // 10 for size in step.data.example.shape[1:3])
+    return step.apply("patches", Agreement.EXACT, height=height, width=width)

@@ -17,19 +17,21 @@ Head = dict[str, Any]
 BINARY_PROBABILITIES: Head = {"link": "logistic", "decision": "both_classes"}
 
 
+def form_of(step: Step) -> Head:
+    """The type and rank that the estimator's own result has."""
+    example = dense(step.call(step.data.example))
+    dtype = "string" if example.dtype.kind in "OSUT" else example.dtype.name
+    return {"dtype": dtype, "ravel": example.ndim == 1}
+
+
 def scored(
     step: Step, op: str, head: Head | None = None, operands: Sequence[Data] = (), **attributes: Any
 ) -> Data:
-    """Applies `op` to the operands, or else to the step's data.
-
-    The result gets the type and rank that the estimator's own has.
-    """
+    """Applies `op` to the operands, or else to the step's data, and then the head."""
     if any(operand.example is None for operand in operands):
         return step.combine(op, Agreement.SUMMED, operands)
-    example = dense(step.call(step.data.example))
-    dtype = "string" if example.dtype.kind in "OSUT" else example.dtype.name
     given = {name: value for name, value in attributes.items() if value is not None}
-    given |= {"dtype": dtype, "ravel": example.ndim == 1, **(head or {})}
+    given |= form_of(step) | (head or {})
     if operands:
         return step.combine(op, Agreement.SUMMED, operands, **given)
     return step.apply(op, Agreement.SUMMED, **given)
