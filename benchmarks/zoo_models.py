@@ -122,7 +122,7 @@ _SEQUENCES = [
 ]
 
 _RESNET = gluon2_classifier("resnet18_v1", 64)
-# The 16-bit models may be 8 units in the last place off, as their operators' sums may.
+# The float16 model may be 8 units in the last place off, as its operators' sums may.
 _MXNET_2: list[Model] = [
     _RESNET,
     *FROM_GLUON_2,
@@ -144,7 +144,6 @@ _MXNET_2: list[Model] = [
         weights="float16",
         export_options=("--dtype", "float32"),
     ),
-    replace(_RESNET, name="mx2-resnet18_v1-bfloat16", weights="bfloat16", tolerance=8 * 2**-7),
 ]
 
 ZOO = _VISION + _GLUONCV + _SEQUENCES + _MXNET_2

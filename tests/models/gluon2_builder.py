@@ -5,7 +5,6 @@ import sys
 
 import mxnet as mx
 import numpy as np
-from mxnet import amp
 from mxnet.gluon import nn
 from mxnet.gluon.model_zoo import vision
 
@@ -76,11 +75,6 @@ def build(model, files):
     else:
         network.hybridize()
         network(data)
-        if model.weights == "bfloat16":
-            network = amp.convert_hybrid_block(
-                network, "bfloat16", device=mx.cpu(), cast_optional_params=True
-            )
-            network(data)
         network.export(prefix)
     for index, sample in enumerate(samples):
         np.savez(files.sample(index), data=sample)

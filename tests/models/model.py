@@ -76,7 +76,7 @@ class Gluon2Model(Model):
 
     source: str = "gluon2"
     network: str = ""
-    # For float16 the whole network is cast. For bfloat16, AMP converts it.
+    # For float16 the whole network is cast.
     weights: str = "float32"
     export_options: tuple = ()
     tolerance: float = Model.tolerance
