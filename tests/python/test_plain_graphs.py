@@ -4,7 +4,7 @@ import onnx
 import pytest
 
 import onnxferry
-from support.mxnet_files import Node, Variable, params_bytes, symbol_json
+from support.mxnet_files import Node, Variable, params_bytes, save_model, symbol_json
 
 PLAIN = [
     ("_npi_isnan", "", "float16", ["IsNaN"]),
@@ -29,3 +29,12 @@ def test_operator_is_one_node(op, attrs, dtype, expected, opset, tmp_path):
     (tmp_path / "net-0000.params").write_bytes(params_bytes({}))
     onnxferry.export(symbol, written, inputs={"x": (("N", 4), dtype)}, opset=opset)
     assert [node.op_type for node in onnx.load(written).graph.node] == expected
+
+
+@pytest.mark.parametrize("opset", [13, 17, 28])
+def test_int8_is_split_without_widening(opset, tmp_path):
+    parts = Node("SliceChannel", "num_outputs=2", Variable("x"))
+    symbol, written = save_model(tmp_path / "net", [parts[0], parts[1]]), tmp_path / "net.onnx"
+    (tmp_path / "net-0000.params").write_bytes(params_bytes({}))
+    onnxferry.export(symbol, written, inputs={"x": (("N", 4), "int8")}, opset=opset)
+    assert [node.op_type for node in onnx.load(written).graph.node] == ["Split"]

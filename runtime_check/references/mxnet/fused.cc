@@ -1,0 +1,290 @@
+// The nodes that MXNet's oneDNN backend fuses.
+
+#include "frontend/mxnet/attrs/fused.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime_check/kernels/convolution.h"
+#include "runtime_check/kernels/elementwise.h"
+#include "runtime_check/kernels/layout.h"
+#include "runtime_check/kernels/matmul.h"
+#include "runtime_check/kernels/movement.h"
+#include "runtime_check/kernels/reduce.h"
+#include "runtime_check/reference.h"
+#include "runtime_check/references/mxnet/common/quantized.h"
+#include "runtime_check/references/mxnet/common/window.h"
+
+namespace onnxferry::mxnet {
+namespace {
+
+using enum Agreement;
+
+// `factors` has one entry, or one for each index along `axis`.
+Tensor TimesAlong(const Tensor& x, const std::vector<float>& factors, int64_t axis) {
+  const Shape line = kernels::WithSize(Shape(x.rank(), 1), axis, std::ssize(factors));
+  return kernels::Multiply(x.As(kFloat32), Tensor::Of(line, factors));
+}
+
+Tensor RoundedAway(const Tensor& x, float factor, DType dtype) {
+  return kernels::MapIn<float>(Times(x, factor), [](float v) { return std::round(v); }).As(dtype);
+}
+
+// A layer as oneDNN runs it: sums of products, output scales, and then its post-ops.
+class FusedPrimitive {
+ public:
+  FusedPrimitive(const FusedLayer& layer, const ReferenceCall& call)
+      : layer_(layer), interpreter_(call.context), in_(layer, call.inputs) {}
+
+  Tensors Run() {
+    if (layer_.norm) UpdateWeightAndBias();
+    if (!layer_.quantized) return {SumAndActivate(Eltwise(layer_.activation, Products()), 1)};
+
+    data_scale_ = QuantizeScale(in_.data, in_.data_range);
+    layer_.has_float_weights ? QuantizeWeightAndBias() : RescaleBias();
+    if (layer_.output_type == kInt32) {
+      return RangeForMultiplication(in_.weight_range, in_.data_range, in_.data.dtype())
+          .After(Unscaled());
+    }
+    if (layer_.output_type == kFloat32) return {SumAndActivate(Scaled(1), 1)};
+
+    const MinMax range = MinMax::Of(layer_);
+    const float scale = QuantizeScale(layer_.output_type, range.MaxAbs());
+    Tensor y = Scaled(scale);
+    if (layer_.with_sum && layer_.fast_int8) y = RoundedBeforeSum(y, scale, range.MaxAbs());
+    // With a sum, the destination is the addend's memory, and has its type.
+    const DType destination = layer_.with_sum ? in_.addend.dtype() : layer_.output_type;
+    return range.After(Reorder(SumAndActivate(y, scale), 1, destination).As(layer_.output_type));
+  }
+
+ private:
+  void UpdateWeightAndBias() {
+    std::vector<float> alphas = in_.gamma.ToVector<float>();
+    std::vector<float> bias = in_.beta.ToVector<float>();
+    for (size_t c = 0; c < alphas.size(); ++c) {
+      const float gamma = layer_.norm->fix_gamma ? 1 : alphas[c];
+      alphas[c] = gamma / std::sqrt(in_.variance.values<float>()[c] + layer_.norm->eps);
+      const float before = in_.bias.defined() ? in_.bias.values<float>()[c] : 0;
+      bias[c] += alphas[c] * (before - in_.mean.values<float>()[c]);
+    }
+    in_.weight = TimesAlong(in_.weight, alphas, 0);
+    in_.bias = Tensor::Vector(bias);
+  }
+
+  void QuantizeWeightAndBias() {
+    if (layer_.output_type == kInt32) {
+      in_.weight_range = MinMax::Of(in_.weight);
+      weight_scales_ = {QuantizeScale(kInt8, in_.weight_range.MaxAbs())};
+    } else {
+      const int64_t channels = layer_.channels();
+      const Tensor rows = in_.weight.Reshaped({channels, in_.weight.count() / channels});
+      const Tensor sizes = kernels::MapIn<float>(rows, [](float v) { return std::abs(v); });
+      const Tensor max_abs = kernels::Reduce(sizes, kernels::Reduction::kMax, {1}, false);
+      for (int64_t c = 0; c < channels; ++c) {
+        float scale = QuantizeScale(kInt8, max_abs.values<float>()[c]);
+        const float bias = in_.bias.defined() ? std::abs(in_.bias.values<float>()[c]) : 0;
+        if (bias != 0) scale = std::min(scale, kInt32Range / 2 / bias / data_scale_);
+        weight_scales_.push_back(scale);
+      }
+    }
+    in_.weight = ReorderWeight();
+    if (!in_.bias.defined()) return;
+    std::vector<float> bias_scales = weight_scales_;
+    for (float& scale : bias_scales) scale *= data_scale_;
+    in_.bias = Reorder(TimesAlong(in_.bias, bias_scales, 0), 1, kInt32);
+  }
+
+  // The scales go along the first axis, which for a grouped convolution counts the groups.
+  Tensor ReorderWeight() const {
+    const int64_t groups = layer_.convolution ? layer_.convolution->num_group : 1;
+    std::vector<float> scales = weight_scales_;
+    if (groups > 1 && scales.size() > 1) scales.resize(groups);
+    const int64_t rows = std::ssize(scales);
+    const Tensor weight = in_.weight.Reshaped({rows, in_.weight.count() / rows});
+    return Reorder(TimesAlong(weight, scales, 0), 1, kInt8).Reshaped(in_.weight.shape());
+  }
+
+  void RescaleBias() {
+    weight_scales_ = {QuantizeScale(in_.weight, in_.weight_range)};
+    if (!in_.bias.defined() || in_.bias.dtype() == kInt32) return;
+    const float bias_scale = QuantizeScale(in_.bias, in_.bias_range);
+    const float most = kInt32Range / 2 / in_.bias_range.MaxAbs() / bias_scale;
+    float rescale = data_scale_ * weight_scales_[0] / bias_scale;
+    if (rescale > most) {
+      rescale = most;
+      const float weight_rescale = rescale * bias_scale / data_scale_ / weight_scales_[0];
+      in_.weight = RoundedAway(in_.weight, weight_rescale, kInt8);
+      weight_scales_[0] *= weight_rescale;
+    }
+    in_.bias = RoundedAway(in_.bias, rescale, kInt32);
+  }
+
+  Tensor Products() const {
+    const Tensor& x = in_.data;
+    const Tensor bias = in_.bias.defined() ? in_.bias.Reshaped({layer_.channels()}) : Tensor();
+    if (const auto& attrs = layer_.convolution) {
+      return kernels::Convolve(x, in_.weight, bias, WindowOver(x, *attrs), attrs->num_group);
+    }
+    return kernels::Linear(layer_.dense->flatten ? x.Reshaped({x.size(0), in_.weight.size(1)}) : x,
+                           in_.weight, bias);
+  }
+
+  Tensor Eltwise(const std::optional<FusedActivation>& activation, const Tensor& x) const {
+    return activation ? interpreter_.Run(activation->graph, Tensors{x})[0] : x;
+  }
+
+  // In 1.x, a quantised convolution drops its bounded ReLU.
+  bool Activates() const {
+    return layer_.activation && (layer_.dense || layer_.is_mxnet2 || !layer_.activation->is_clip);
+  }
+
+  Tensor Unscaled() const {
+    Tensor y = Products();
+    if (Activates()) y = Eltwise(layer_.activation, y.As(kFloat32));
+    y = SumAndActivate(y, data_scale_ * weight_scales_[0]);
+    return y.dtype() == kInt32 ? y : Reorder(y, 1, kInt32);
+  }
+
+  // The activated products, at `scale`.
+  Tensor Scaled(float scale) const {
+    const bool scales_last = layer_.activation && (layer_.dense || layer_.is_mxnet2);
+    std::vector<float> scales = weight_scales_;
+    for (float& each : scales) each = (scales_last ? 1 : scale) / data_scale_ / each;
+    const Tensor products = Products();
+    Tensor y = TimesAlong(products, scales, layer_.dense ? products.rank() - 1 : 1);
+    if (Activates()) y = Eltwise(layer_.activation, y);
+    return scales_last ? Times(y, scale) : y;
+  }
+
+  // What --fast-int8 adds.
+  Tensor RoundedBeforeSum(const Tensor& y, float scale, float max_abs) const {
+    const bool both_unsigned = layer_.output_type == kUint8 && in_.addend.dtype() == kUint8;
+    const float addend = in_.addend_range.MaxAbs();
+    const float coarse =
+        QuantizeScale(kInt8, both_unsigned ? std::max(max_abs, addend) : max_abs + addend);
+    return Times(Reorder(y, coarse / scale, kInt8), scale / coarse);
+  }
+
+  Tensor SumAndActivate(Tensor y, float scale) const {
+    if (layer_.with_sum) {
+      const bool real = !in_.addend_range.min.defined();
+      const float sum_scale = real ? 1 : scale / QuantizeScale(in_.addend, in_.addend_range);
+      y = kernels::Add(y.As(kFloat32), Times(in_.addend, sum_scale));
+    }
+    return Eltwise(layer_.activation_after_sum, y);
+  }
+
+  const FusedLayer& layer_;
+  Interpreter& interpreter_;
+  FusedInputs<Tensor, MinMax> in_;
+  float data_scale_ = 1;
+  std::vector<float> weight_scales_;
+};
+
+Tensors Convolution(const ReferenceCall& call) {
+  return FusedPrimitive(ReadFusedConvolution(call.graph, call.node), call).Run();
+}
+
+Tensors FullyConnected(const ReferenceCall& call) {
+  return FusedPrimitive(ReadFusedDense(call.graph, call.node), call).Run();
+}
+
+// The scales of a matrix product's operands, and the range that it states for int32.
+struct MatMulScales {
+  float a = 1;
+  float b = 1;
+  MinMax sums_range;
+};
+
+Tensors ScaledProduct(const Tensor& product, const MatMulScales& scales, const FusedAttrs& attrs,
+                      float divisor = 1) {
+  if (!attrs.quantized || attrs.enable_float_output) {
+    return {Times(product, 1 / (scales.a * scales.b) / divisor)};
+  }
+  if (!attrs.calibrated()) {
+    return scales.sums_range.After(divisor == 1 ? product : Reorder(product, 1 / divisor, kInt32));
+  }
+  const MinMax range = MinMax::Of(attrs);
+  const float scale = QuantizeScale(kInt8, range.MaxAbs()) / (scales.a * scales.b) / divisor;
+  return range.After(Reorder(product, scale, kInt8));
+}
+
+MinMax RangeAt(std::span<const Tensor> ends, size_t index) {
+  Require(ends.size() >= 2 * index + 2, "a range is missing");
+  return {ends[2 * index], ends[2 * index + 1]};
+}
+
+// Of the queries (0), the keys (1) or the values (2): [sequences, heads, length, head size].
+Tensor Projection(const Tensor& qkv, int which, const FusedAttentionAttrs& attrs) {
+  const int64_t head_size = qkv.size(2) / 3 / attrs.heads;
+  if (attrs.is_mxnet2) {
+    const Tensor all = qkv.Reshaped({qkv.size(0), qkv.size(1), 3, attrs.heads, head_size});
+    return kernels::MoveAxis(kernels::Pick(all, 2, which), 2, 1);
+  }
+  const Tensor all = qkv.Reshaped({qkv.size(0), qkv.size(1), attrs.heads, 3, head_size});
+  return kernels::MoveAxis(kernels::Pick(all, 3, which), 0, 2);
+}
+
+Tensors QueriesByKeys(const Tensor& qkv, std::span<const Tensor> ends,
+                      const FusedAttentionAttrs& attrs) {
+  const Tensor queries = Projection(qkv, 0, attrs);
+  const Tensor scores = kernels::MatMul(queries, Projection(qkv, 1, attrs), {.b = true});
+  const float scale = attrs.quantized ? QuantizeScale(qkv, RangeAt(ends, 0)) : 1;
+  const MatMulScales scales = {scale, scale, MinMax::Around(0)};
+  if (attrs.is_mxnet2) return ScaledProduct(scores, scales, attrs);
+  return ScaledProduct(scores.Reshaped({qkv.size(1) * attrs.heads, qkv.size(0), qkv.size(0)}),
+                       scales, attrs, std::sqrt(static_cast<float>(queries.size(3))));
+}
+
+Tensors AttentionByValues(const Tensor& first, const Tensor& second, std::span<const Tensor> ends,
+                          const FusedAttentionAttrs& attrs) {
+  const Tensor& attention = attrs.is_mxnet2 ? first : second;
+  const Tensor& qkv = attrs.is_mxnet2 ? second : first;
+  const Tensor values = Projection(qkv, 2, attrs);
+  const Tensor by_head = kernels::MatMul(
+      attention.Reshaped(kernels::WithSize(values.shape(), 3, values.size(2))), values);
+  const Tensor merged = kernels::MoveAxis(by_head, 2, attrs.is_mxnet2 ? 1 : 0)
+                            .Reshaped({qkv.size(0), qkv.size(1), qkv.size(2) / 3});
+  if (!attrs.quantized) return {merged};
+  const MinMax a = RangeAt(ends, 0);
+  const MinMax b = RangeAt(ends, 1);
+  return ScaledProduct(merged,
+                       {QuantizeScale(first, a), QuantizeScale(second, b),
+                        RangeForMultiplication(a, b, second.dtype())},
+                       attrs);
+}
+
+Tensors BatchDot(const Tensor& lhs, const Tensor& rhs, std::span<const Tensor> ends,
+                 const FusedBatchDotAttrs& attrs) {
+  const Tensor product = kernels::MatMul(lhs, rhs, {attrs.transpose_a, attrs.transpose_b});
+  if (!attrs.quantized) return {product};
+  const MinMax a = RangeAt(ends, 0);
+  const MinMax b = RangeAt(ends, 1);
+  return ScaledProduct(
+      product,
+      {QuantizeScale(lhs, a), QuantizeScale(rhs, b), RangeForMultiplication(b, a, lhs.dtype())},
+      attrs);
+}
+
+Agreement ByOutputType(const SourceGraph& graph, const SourceNode& node) {
+  const auto attrs = ReadAttrs<FusedAttrs>(graph, node);
+  return attrs.quantized && !attrs.enable_float_output ? kQuantized : kSummed;
+}
+
+constexpr Reference kFused[] = {
+    {"_sg_mkldnn_conv", Convolution, kSummed, ByOutputType},
+    {"_sg_mkldnn_fully_connected", FullyConnected, kSummed, ByOutputType},
+    {"_sg_mkldnn_selfatt_qk", Bind<QueriesByKeys>, kSummed, ByOutputType},
+    {"_sg_mkldnn_selfatt_valatt", Bind<AttentionByValues>, kSummed, ByOutputType},
+    {"_sg_onednn_batch_dot", Bind<BatchDot>, kSummed, ByOutputType},
+    {"_sg_onednn_conv", Convolution, kSummed, ByOutputType},
+    {"_sg_onednn_fully_connected", FullyConnected, kSummed, ByOutputType},
+    {"_sg_onednn_selfatt_qk", Bind<QueriesByKeys>, kSummed, ByOutputType},
+    {"_sg_onednn_selfatt_valatt", Bind<AttentionByValues>, kSummed, ByOutputType},
+};
+
+}  // namespace
+
+std::span<const Reference> FusedReferences() { return kFused; }
+
+}  // namespace onnxferry::mxnet
