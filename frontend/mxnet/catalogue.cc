@@ -60,5 +60,15 @@ const CatalogueRow* FindOperator(std::string_view name) {
   return found == index.end() ? nullptr : found->second;
 }
 
+std::string WhyLeftOut(const CatalogueRow& row) {
+  if (row.scope == "inference") return "without a translator";
+  if (row.scope == "training") return "only for training";
+  if (row.scope == "imperative") return "only for calls on arrays, not for graphs";
+  if (row.scope == "executor") return "internal to MXNet's executors";
+  if (row.scope == "foreign-code") return "a call to code that the model's files do not hold";
+  if (row.scope == "sparse-structure") return "about which elements a sparse array stores";
+  return "without a counterpart in standard ONNX";
+}
+
 }  // namespace mxnet
 }  // namespace onnxferry

@@ -23,4 +23,7 @@ std::span<const CatalogueRow> Catalogue();
 // The row of a canonical name or an alias, or null.
 const CatalogueRow* FindOperator(std::string_view name);
 
+// Why the operator is not exported, should it have no translator: "only for training".
+std::string WhyLeftOut(const CatalogueRow& row);
+
 }  // namespace onnxferry::mxnet

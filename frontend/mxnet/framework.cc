@@ -39,9 +39,7 @@ class Mxnet final : public Framework {
     }
     const CatalogueRow* row = FindOperator(node.op);
     if (!row) return node.op + " is not in MXNet 1.9.1 or 2.0, so it comes from a fork or a plugin";
-    if (row->scope == "training") return node.op + " is only for training";
-    if (row->scope == "no-onnx-form") return node.op + " has no counterpart in standard ONNX";
-    return node.op + " has no translator";
+    return absl::StrCat(node.op, " is ", WhyLeftOut(*row));
   }
 };
 

@@ -34,11 +34,6 @@ SourceModel OneOperator(const std::string& op, const Attributes& attributes, int
   return OneOperatorModel(op, attributes, input_count);
 }
 
-std::string WhyUnsupported(const CatalogueRow& row) {
-  if (row.scope == "training") return "only for training";
-  return row.scope == "inference" ? "no translator" : "no counterpart in standard ONNX";
-}
-
 std::vector<CoverageRow> CatalogueRows() {
   std::vector<CoverageRow> rows;
   for (const CatalogueRow& row : Catalogue()) {
@@ -47,7 +42,7 @@ std::vector<CoverageRow> CatalogueRows() {
                     .for_inference = row.scope == "inference",
                     .random = row.family == "random",
                     .in_own_exporter = row.in_mxnet_exporter,
-                    .notes = WhyUnsupported(row)});
+                    .notes = WhyLeftOut(row)});
   }
   return rows;
 }

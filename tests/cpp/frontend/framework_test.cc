@@ -102,6 +102,7 @@ TEST(WhyUnsupported, NamesTheKindOfOperator) {
               HasSubstr("\"mine\" is Python"));
   EXPECT_THAT(why({.op = "QActivation"}), HasSubstr("fork"));
   EXPECT_THAT(why({.op = "sgd_update"}), HasSubstr("only for training"));
+  EXPECT_THAT(why({.op = "CaffeOp"}), HasSubstr("code that the model's files do not hold"));
 }
 
 }  // namespace

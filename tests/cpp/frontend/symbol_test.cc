@@ -1,6 +1,7 @@
 #include "frontend/mxnet/symbol.h"
 
 #include "frontend/files/json.h"
+#include "frontend/mxnet/catalogue.h"
 #include "tests/cpp/frontend/mxnet_files.h"
 #include "tests/cpp/support/matchers.h"
 
@@ -20,6 +21,12 @@ TEST(Symbol, ResolvesAliasesAndOldNames) {
   EXPECT_EQ(graph.nodes[1].op, "elemwise_add");
   EXPECT_EQ(graph.nodes[2].op, "_contrib_MultiBoxPrior");
   EXPECT_EQ(graph.nodes[3].op, "QActivation");
+}
+
+TEST(Symbol, EachAliasLeadsToItsOwnOperator) {
+  for (const CatalogueRow& row : Catalogue()) {
+    for (const std::string& alias : row.aliases) EXPECT_EQ(FindOperator(alias), &row) << alias;
+  }
 }
 
 TEST(Symbol, MergesTheOldestAttributesAndStripsHints) {
