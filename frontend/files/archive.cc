@@ -15,6 +15,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr int kMaxMembers = 100'000;
+constexpr std::string_view kEmptyZip = "PK\5\6";
 
 // libarchive converts names through the thread's locale, and loses those that it cannot spell.
 class Utf8Locale {
@@ -78,7 +79,7 @@ Bytes ReadMember(archive* reader, archive_entry* entry, const Bytes& file, std::
 }  // namespace
 
 bool IsZip(std::string_view file) {
-  return file.starts_with("PK\3\4") || file.starts_with("PK\5\6");
+  return file.starts_with("PK\3\4") || file.starts_with(kEmptyZip);
 }
 
 bool IsArchive(std::string_view file) {
@@ -91,6 +92,8 @@ bool IsArchive(std::string_view file) {
 }
 
 std::vector<ArchiveMember> Unpack(const Bytes& file, std::int64_t& budget) {
+  // libarchive does not recognise a zip without members.
+  if (file.view.starts_with(kEmptyZip)) return {};
   const Utf8Locale locale;
   const std::unique_ptr<archive, int (*)(archive*)> owner(archive_read_new(), archive_read_free);
   archive* reader = owner.get();

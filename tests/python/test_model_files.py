@@ -152,6 +152,12 @@ def test_takes_the_last_epoch_and_says_so(export, tmp_path):
     np.testing.assert_array_equal(predict(tmp_path), [X @ WEIGHT.T])
 
 
+def test_mxnet_2_saves_an_empty_zip_for_a_model_without_weights(export, tmp_path):
+    symbol = symbol_json([Node("negative", Variable("data"))], mxnet=2).encode()
+    export({"net-symbol.json": symbol, "net-0000.params": zipped({})}, "net", sample={"data": X})
+    np.testing.assert_array_equal(predict(tmp_path), [-X])
+
+
 def test_members_are_never_extracted(export, tmp_path):
     export(
         {"net.tar": tarred({f"../{name}": file for name, file in CHECKPOINT.items()})},
