@@ -1,5 +1,8 @@
 """Options and fixtures of the Python tests. Being here also puts `tests` on the import path."""
 
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from operators import estimator_cases, trial
@@ -16,6 +19,13 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "corpus: needs the model corpus or real MXNet")
+
+
+@pytest.fixture
+def folder():
+    """In memory, since every export syncs its file, and on a disk that takes most of the time."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
+        yield Path(name)
 
 
 @pytest.fixture(scope="session")

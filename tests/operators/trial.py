@@ -13,6 +13,7 @@ from operators.tolerances import describe
 from support.mxnet_files import Node, Variable, name_nodes, symbol_json
 
 FAMILIES = sorted(path.stem for path in (Path(__file__).parent / "mxnet").glob("[!_]*.py"))
+REPORTED_FAULTS = "reported_faults"  # Recorded like the others, but it has a test of its own.
 
 
 def load_cases(family):

@@ -1,15 +1,12 @@
 """Replays the operator cases against what real MXNet recorded. See `operators/cases.py`."""
 
-import tempfile
-from pathlib import Path
-
 import pytest
 
 import onnxferry
 from operators.coverage import Row, load_rows, update_row
 from operators.recordings import load_recordings
 from operators.round_trip import MismatchError, RoundTrip, opsets_of
-from operators.trial import FAMILIES, Trial, load_cases
+from operators.trial import FAMILIES, REPORTED_FAULTS, Trial, load_cases
 
 FAILURES_SHOWN = 6
 
@@ -19,22 +16,14 @@ def operators_of(family):
 
 
 def pytest_generate_tests(metafunc):
-    families = [
-        name for name in metafunc.config.getoption("family") or FAMILIES if name in FAMILIES
-    ]
+    named = metafunc.config.getoption("family") or FAMILIES
+    families = [name for name in named if name in FAMILIES and name != REPORTED_FAULTS]
     chosen = metafunc.config.getoption("op")
     if "op" in metafunc.fixturenames:
         pairs = [(family, op) for family in families for op in operators_of(family)]
         metafunc.parametrize(("family", "op"), [p for p in pairs if not chosen or p[1] in chosen])
     else:
         metafunc.parametrize("family", families)
-
-
-@pytest.fixture
-def folder():
-    """In memory, since every export syncs its file, and on a disk that takes most of the time."""
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
-        yield Path(name)
 
 
 def hold(trial, recorded, folder, row):
