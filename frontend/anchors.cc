@@ -1,5 +1,6 @@
 // The metadata entry is a line with the digest of the source graph, and then a line for each
-// anchor: "NODE OUTPUT VALUE", with the value's name escaped as in C.
+// anchor: "NODE OUTPUT VALUE", with the value's name escaped as in C. A subgraph has an entry of
+// its own, whose key ends in "/NODE.SUBGRAPH.SERIAL" for each step of the path to it.
 
 #include "frontend/anchors.h"
 
@@ -41,14 +42,27 @@ bool Parse(const std::string& line, Anchor& anchor) {
          absl::CUnescape(fields[2], &anchor.value);
 }
 
+bool Parse(const std::string& step, const SourceGraph& graph, BodySite& site) {
+  const Strings fields = absl::StrSplit(step, '.');
+  return fields.size() == 3 && absl::SimpleAtoi(fields[0], &site.node) &&
+         absl::SimpleAtoi(fields[1], &site.subgraph) && absl::SimpleAtoi(fields[2], &site.serial) &&
+         site.node >= 0 && site.node < std::ssize(graph.nodes) && site.subgraph >= 0 &&
+         site.subgraph < std::ssize(graph.nodes[site.node].subgraphs);
+}
+
 }  // namespace
 
-void StoreAnchors(const SourceGraph& graph, const std::vector<Anchor>& anchors, OnnxModel& model) {
+void StoreAnchors(const SourceGraph& graph, const std::vector<Anchor>& anchors, OnnxModel& model,
+                  std::span<const BodySite> path) {
+  std::string key = kMetadataKey;
+  for (const BodySite& site : path) {
+    absl::StrAppend(&key, "/", site.node, ".", site.subgraph, ".", site.serial);
+  }
   std::string text = Digest(graph);
   for (const auto& [edge, value] : anchors) {
     absl::StrAppend(&text, "\n", edge.node, " ", edge.output, " ", absl::CEscape(value));
   }
-  model.metadata[kMetadataKey] = std::move(text);
+  model.metadata[key] = std::move(text);
 }
 
 std::vector<Anchor> LoadAnchors(const SourceGraph& graph, const OnnxModel& model) {
@@ -69,6 +83,30 @@ std::vector<Anchor> LoadAnchors(const SourceGraph& graph, const OnnxModel& model
             " is damaged; export the model again, or remove the entry");
   }
   return anchors;
+}
+
+std::vector<AnchoredBody> LoadAnchoredBodies(const SourceGraph& graph, const OnnxModel& model) {
+  if (LoadAnchors(graph, model).empty()) return {};
+  const std::string prefix = absl::StrCat(kMetadataKey, "/");
+  std::map<BodySite, AnchoredBody> by_site;
+  for (const auto& [key, text] : model.metadata) {
+    if (!key.starts_with(prefix)) continue;
+    const size_t end = std::min(key.find('/', prefix.size()), key.size());
+    BodySite site;
+    if (!Parse(key.substr(prefix.size(), end - prefix.size()), graph, site)) continue;
+    by_site[site].metadata[kMetadataKey + key.substr(end)] = text;
+  }
+  std::vector<AnchoredBody> bodies;
+  for (auto& [site, body] : by_site) {
+    body.site = site;
+    if (!bodies.empty() && bodies.back().site.node == site.node &&
+        bodies.back().site.subgraph == site.subgraph) {
+      bodies.back().is_last_copy = false;
+      body.is_first_copy = false;
+    }
+    bodies.push_back(std::move(body));
+  }
+  return bodies;
 }
 
 }  // namespace onnxferry

@@ -4,6 +4,8 @@
 // travel in the file's metadata, so that a later check can still name the node where a fault
 // starts.
 
+#include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,9 +21,30 @@ struct Anchor {
   std::string value;
 };
 
-void StoreAnchors(const SourceGraph& graph, const std::vector<Anchor>& anchors, OnnxModel& model);
+// One translation of one subgraph of a node.
+struct BodySite {
+  int node = 0;
+  int subgraph = 0;
+  int serial = 0;  // Orders the translations, where a subgraph has several.
+
+  auto operator<=>(const BodySite&) const = default;
+};
+
+// For a subgraph, `path` leads to it from the main graph.
+void StoreAnchors(const SourceGraph& graph, const std::vector<Anchor>& anchors, OnnxModel& model,
+                  std::span<const BodySite> path = {});
 
 // Empty for a file that another exporter wrote, or that came from another graph.
 std::vector<Anchor> LoadAnchors(const SourceGraph& graph, const OnnxModel& model);
+
+struct AnchoredBody {
+  BodySite site;
+  bool is_first_copy = true;  // Of its subgraph.
+  bool is_last_copy = true;
+  std::map<std::string, std::string> metadata;  // As a model of the subgraph alone would have it.
+};
+
+// The subgraphs of the graph's own nodes that have anchors, in order.
+std::vector<AnchoredBody> LoadAnchoredBodies(const SourceGraph& graph, const OnnxModel& model);
 
 }  // namespace onnxferry

@@ -29,6 +29,7 @@ const References::Entry& References::Find(const std::string& op) const {
 }
 
 Tensors Interpreter::Run(const SourceGraph& graph, std::span<const Tensor> inputs) {
+  if (on_visit) on_visit(graph, inputs);
   std::vector<Tensors> results(graph.nodes.size());
   size_t bound = 0;
   for (size_t id = 0; id < graph.nodes.size(); ++id) {

@@ -78,6 +78,13 @@ class Interpreter {
   // needs may be an undefined Tensor.
   Tensors Run(const SourceGraph& graph, std::span<const Tensor> inputs);
 
+  // Says what a subgraph that does not run, such as a branch not taken, would have been given.
+  void PassOver(const SourceGraph& graph, std::span<const Tensor> inputs) const {
+    if (on_visit) on_visit(graph, inputs);
+  }
+  // Is told of each graph that is run or passed over.
+  std::function<void(const SourceGraph&, std::span<const Tensor>)> on_visit;
+
   // Says what the main graph's live inputs are, before its nodes are run one by one.
   void Begin(const SourceGraph& graph, std::span<const Tensor> live_inputs);
 

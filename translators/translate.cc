@@ -112,6 +112,14 @@ void NoteFixedSizes(const SourceGraph& graph, Translated& translated) {
   }
 }
 
+std::vector<Edge> EdgesOf(const InlinedGraph& graph) {
+  std::vector<Edge> edges;
+  for (int id = 0; id < graph.values.size(); ++id) {
+    for (int i = 0; i < graph.values[id].size(); ++i) edges.push_back({id, i});
+  }
+  return edges;
+}
+
 }  // namespace
 
 std::optional<TensorType> Translated::TypeOf(Edge edge) const {
@@ -146,24 +154,29 @@ OnnxModel ToOnnx(const SourceModel& model, const Translated& translated) {
   }
   Optimise(results);
 
-  std::vector<Edge> edges;
+  std::vector<InlinedGraph> graphs = {{&graph, {}, translated.values}};
+  graphs.insert(graphs.end(), translated.inlined.begin(), translated.inlined.end());
   std::vector<NamedValue> labels;
-  for (int id = 0; id < translated.values.size(); ++id) {
-    const Values& values = translated.values[id];
-    for (int i = 0; i < values.size(); ++i) {
-      const std::string& name = graph.nodes[id].name;
-      edges.push_back({id, i});
-      labels.push_back({values.size() == 1 ? name : absl::StrCat(name, ":", i), values[i]});
+  for (const InlinedGraph& each : graphs) {
+    for (Edge edge : EdgesOf(each)) {
+      const Values& values = each.values[edge.node];
+      const std::string& name = each.graph->nodes[edge.node].name;
+      labels.push_back(
+          {values.size() == 1 ? name : absl::StrCat(name, ":", edge.output), values[edge.output]});
     }
   }
   Layout layout = LayOut(inputs, outputs, labels);
 
-  std::vector<Anchor> anchors;
-  for (size_t i = 0; i < edges.size(); ++i) {
-    if (!layout.labels[i].empty()) anchors.push_back({edges[i], std::move(layout.labels[i])});
-  }
   layout.model.metadata = model.metadata;
-  StoreAnchors(graph, anchors, layout.model);
+  auto label = layout.labels.begin();
+  for (const InlinedGraph& each : graphs) {
+    std::vector<Anchor> anchors;
+    for (Edge edge : EdgesOf(each)) {
+      if (!label->empty()) anchors.push_back({edge, *label});
+      ++label;
+    }
+    StoreAnchors(*each.graph, anchors, layout.model, each.path);
+  }
   return std::move(layout.model);
 }
 

@@ -25,6 +25,13 @@ struct Blocker {
   std::string reason;   // axis 3 is out of range for a rank-2 input; use an axis from -2 to 1
 };
 
+// One translation of a subgraph.
+struct InlinedGraph {
+  const SourceGraph* graph = nullptr;
+  std::vector<BodySite> path;
+  std::vector<Values> values;  // By node and output.
+};
+
 // What became of a source graph. Inputs take the `dtype` and `dims` of their source nodes; where
 // those are absent, they take float32 and the lowest rank that works, and sizes that nothing fixes
 // stay symbolic.
@@ -36,6 +43,7 @@ struct Translated {
   std::vector<std::string> notes;
   std::shared_ptr<Translation> builder;
   std::vector<Values> values;  // By node and output.
+  std::vector<InlinedGraph> inlined;
 
   std::optional<TensorType> TypeOf(Edge edge) const;
 };

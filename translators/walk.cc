@@ -73,10 +73,13 @@ class Walk : public Translation {
     }
     const std::string outer_origin = graph().origin;
     const std::string outer_path = path_;
+    const Place outer_place = place_;
+    const std::optional<std::vector<BodySite>> sites = SitesOf(subgraph);
     for (int id : subgraph.LiveNodes()) {
       const SourceNode& node = subgraph.nodes[id];
       if (!node.is_operator()) continue;
       path_ = absl::StrCat(outer_path, "/", id);
+      place_ = {&node, id, sites};
       Values operands;
       try {
         for (Edge edge : node.inputs) operands.push_back(ValueAt(subgraph, values, edge));
@@ -89,6 +92,8 @@ class Walk : public Translation {
     }
     graph().origin = outer_origin;
     path_ = outer_path;
+    place_ = outer_place;
+    if (sites) result_.inlined.push_back({&subgraph, *sites, values});
     Values outputs;
     for (const SourceOutput& output : subgraph.outputs) {
       outputs.push_back(ValueAt(subgraph, values, output.edge));
@@ -108,6 +113,24 @@ class Walk : public Translation {
   int opset_needed() const { return opset_needed_; }
 
  private:
+  // The node that is being translated, and the way to its graph.
+  struct Place {
+    const SourceNode* node = nullptr;
+    int id = 0;
+    std::optional<std::vector<BodySite>> sites;
+  };
+
+  // Gives nothing for a graph that a translator has made up.
+  std::optional<std::vector<BodySite>> SitesOf(const SourceGraph& subgraph) const {
+    std::optional<std::vector<BodySite>> sites = place_.sites;
+    for (int i = 0; sites && i < place_.node->subgraphs.size(); ++i) {
+      if (&place_.node->subgraphs[i] != &subgraph) continue;
+      sites->push_back({place_.id, i, static_cast<int>(result_.inlined.size())});
+      return sites;
+    }
+    return std::nullopt;
+  }
+
   static Value ValueAt(const SourceGraph& source, const std::vector<Values>& values, Edge edge) {
     const Values& outputs = values[edge.node];
     if (edge.output < outputs.size()) return outputs[edge.output];
@@ -135,6 +158,7 @@ class Walk : public Translation {
     if (BlockUnknownOperators(id, node) || !reachable) return;
     current_ = id;
     path_ = absl::StrCat(id);
+    place_ = {&node, id, std::vector<BodySite>()};
     Values operands;
     try {
       for (int slot = 0; slot < node.inputs.size(); ++slot) {
@@ -154,9 +178,11 @@ class Walk : public Translation {
   bool BlockUnknownOperators(int id, const SourceNode& node) {
     bool blocked = !translators_.Find(node.op);
     if (blocked) {
-      result_.blockers.push_back({id, Error::Kind::kUnsupported,
-                                  absl::StrCat("node \"", node.name, "\" (", node.op, ")"),
-                                  model_.framework->WhyUnsupported(node)});
+      const SourceNode& owner = model_.graph.nodes[id];
+      std::string context = absl::StrCat("node \"", node.name, "\" (", node.op, ")");
+      if (&node != &owner) absl::StrAppend(&context, ", inside node \"", owner.name, "\"");
+      result_.blockers.push_back(
+          {id, Error::Kind::kUnsupported, context, model_.framework->WhyUnsupported(node)});
       return true;
     }
     for (const SourceGraph& subgraph : node.subgraphs) {
@@ -244,6 +270,7 @@ class Walk : public Translation {
   Translated result_;
   int current_ = 0;   // The node of the main graph that is being translated.
   std::string path_;  // Its id, and then those of the nodes inside it.
+  Place place_;
   std::vector<std::pair<int, Size>> left_open_;
   int opset_needed_ = 0;
 };

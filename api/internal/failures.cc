@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "absl/strings/str_format.h"
@@ -33,9 +34,12 @@ std::string Mismatch(const Comparison& comparison) {
 
 absl::Status BlockedStatus(const Report& report) {
   if (report.blockers.empty()) return absl::OkStatus();
+  // A node with subgraphs may have many blockers.
+  std::set<int> blocked;
+  for (const Blocker& blocker : report.blockers) blocked.insert(blocker.node);
   std::string message =
-      absl::StrCat(report.model, ": cannot export ", report.blockers.size(), " of ",
-                   report.layers.size(), report.layers.size() == 1 ? " node" : " nodes");
+      absl::StrCat(report.model, ": cannot export ", blocked.size(), " of ", report.layers.size(),
+                   report.layers.size() == 1 ? " node" : " nodes");
   for (const std::vector<const Blocker*>& group : GroupByReason(report.blockers)) {
     const size_t shown = std::min(group.size(), kNodesShownPerReason);
     for (size_t i = 0; i < shown; ++i) absl::StrAppend(&message, "\n  ", group[i]->context);

@@ -7,6 +7,10 @@ namespace {
 
 using Kind = InputRole::Kind;
 
+constexpr int kHawkesLags = 4;
+constexpr int kHawkesMarks = 5;
+constexpr int kHawkesLengths = 6;
+
 // Whether the output holds the values that came in at `slot`.
 bool PassesValuesOn(const SourceNode& node, int slot) {
   if (IsAnyOf(node.op, {"Concat", "stack", "_npi_concatenate", "_npi_stack"})) return true;
@@ -58,6 +62,15 @@ InputRole RoleAt(const SourceGraph& graph, const SourceNode& node, int slot,
   if (op == "RNN" && AttributeOr(node, "use_sequence_length", false) &&
       slot + 1 == std::ssize(node.inputs)) {
     return Bounded(Kind::kLength, SizeAlong(data, 0));
+  }
+  if (op == "_contrib_hawkesll" && (slot == kHawkesMarks || slot == kHawkesLengths)) {
+    const Dims lags = type_of(node.inputs[kHawkesLags]).value_or(TensorType()).dims;
+    return slot == kHawkesMarks ? Bounded(Kind::kIndex, SizeAlong(data, 1))
+                                : Bounded(Kind::kLength, SizeAlong(lags, 1));
+  }
+  // Dilations and lengths.
+  if (op.starts_with("_contrib_sldwin_atten_") && (slot == 2 || op.ends_with("_mask_like"))) {
+    return Bounded(Kind::kLength, SizeAlong(data, 1));
   }
   if (slot != 1) return {};
   if (op == "_contrib_count_sketch") {

@@ -28,9 +28,7 @@ class Checker {
  public:
   Checker(const SourceGraph& graph, const References& references, const OnnxModel& onnx,
           const CheckOptions& options)
-      : layout_(graph, references, onnx),
-        shared_{layout_, references, Findings(graph), Exercise(layout_)},
-        options_(options) {}
+      : layout_(graph, references, onnx), shared_(layout_, references), options_(options) {}
 
   CheckResult Run() {
     const size_t expected = layout_.source().outputs.size();
@@ -46,10 +44,7 @@ class Checker {
     if (options_.progress) options_.progress(1);
 
     CheckResult result = shared_.findings.Result();
-    if (!result.passed) return result;
-    for (int node : shared_.exercise.Unproven()) {
-      result.unproven.push_back(layout_.source().nodes[node].name);
-    }
+    if (result.passed) result.unproven = shared_.Unproven();
     return result;
   }
 
@@ -93,7 +88,7 @@ class Checker {
   }
 
   void RunExtraSamples() {
-    const auto unproven = [&] { return !shared_.exercise.Unproven().empty(); };
+    const auto unproven = [&] { return !shared_.Unproven().empty(); };
     if (options_.plans.empty()) {
       if (unproven()) RunSample(InSourceOrder(options_.samples.back()));
       return;

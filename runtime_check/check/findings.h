@@ -17,6 +17,7 @@ class Findings {
   void AddOutput(int position, const Difference& difference);
   // The file's inputs or outputs do not fit the source's.
   void AddMisfit(const std::string& name, const std::string& detail);
+  void NoteFault(const Comparison& comparison);
   void AddNearTie() { ++result_.near_ties; }
   void AddSample(std::string description) { result_.samples.push_back(std::move(description)); }
 
@@ -30,7 +31,6 @@ class Findings {
   };
 
   void Add(Entry& entry, Edge edge, const std::string& name, const Difference& difference);
-  void NoteFault(const Comparison& comparison);
 
   const SourceGraph& graph_;
   std::map<Edge, Entry> regions_;

@@ -32,6 +32,7 @@ class Lockstep {
     for (size_t done = 0; done < nodes.size(); ++done) {
       sample_.progress(static_cast<double>(done) / nodes.size());
       source_.Run(nodes[done]);
+      shared_.bodies.Check(nodes[done], source_, sample_, shared_);
       shared_.exercise.Propagate(nodes[done]);
       for (; region != layout_.regions().end() && region->step == nodes[done]; ++region) {
         Visit(*region);
@@ -172,7 +173,7 @@ class Lockstep {
       Reconsider(difference, layout_.WholeSpan(edge), {}, expected, actual, standard);
     }
     const OnnxValueInfo& declared = layout_.file().model().graph.outputs[position];
-    if (difference.passed() && !Fits(actual.tensor, declared)) {
+    if (difference.passed() && shared_.types_are_declared && !Fits(actual.tensor, declared)) {
       difference = Mismatch(absl::StrCat("the file declares ", ToString(declared.type),
                                          ", but gives ", ToString(actual.tensor.type())));
     }
@@ -189,6 +190,19 @@ class Lockstep {
 };
 
 }  // namespace
+
+Shared::Shared(const Layout& of_model, const References& of_framework)
+    : layout(of_model),
+      references(of_framework),
+      findings(layout.source()),
+      exercise(layout),
+      bodies(layout, references) {}
+
+std::vector<std::string> Shared::Unproven() const {
+  std::vector<std::string> names = bodies.Unproven();
+  for (int node : exercise.Unproven()) names.push_back(layout.source().nodes[node].name);
+  return names;
+}
 
 void RunInLockstep(Shared& shared, const Sample& sample) {
   Lockstep(shared, sample).Run();

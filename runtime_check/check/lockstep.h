@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "runtime_check/check/bodies.h"
 #include "runtime_check/check/exercise.h"
 #include "runtime_check/check/findings.h"
 #include "runtime_check/check/layout.h"
@@ -11,10 +12,17 @@ namespace onnxferry::check {
 
 // What all the samples of one check share.
 struct Shared {
+  Shared(const Layout& of_model, const References& of_framework);
+
+  // The names of the nodes that no sample has exercised, those in subgraphs too.
+  std::vector<std::string> Unproven() const;
+
   const Layout& layout;
   const References& references;
   Findings findings;
   Exercise exercise;
+  Bodies bodies;
+  bool types_are_declared = true;  // Not so for a part that was cut out of a file.
   bool first_sample = true;
   int64_t elements = 0;  // That source nodes have read so far: a measure of the work done.
 };

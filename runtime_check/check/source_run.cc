@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
+
 namespace onnxferry::check {
 namespace {
 
@@ -52,6 +54,15 @@ void SourceRun::Run(int node) {
     state.precision_so_far = Narrower(state.precision_so_far, nodes_[input.node].precision_so_far);
     state.inexact_so_far |= nodes_[input.node].inexact_so_far;
   }
+  visits_.assign(source.subgraphs.size(), {});
+  interpreter_.on_visit = [&](const SourceGraph& graph, std::span<const Tensor> inputs) {
+    for (size_t i = 0; i < visits_.size(); ++i) {
+      if (&graph != &source.subgraphs[i]) continue;
+      visits_[i].resize(std::min<size_t>(visits_[i].size(), 1));
+      visits_[i].emplace_back(inputs.begin(), inputs.end());
+    }
+  };
+  const absl::Cleanup stop_watching = [this] { interpreter_.on_visit = nullptr; };
   try {
     state.results = interpreter_.RunNode(graph_, source, operands);
   } catch (const Error& error) {

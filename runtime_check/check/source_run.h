@@ -29,6 +29,8 @@ class SourceRun {
   // Frees what neither a later node nor a later region reads. Inputs and outputs stay.
   void ReleaseAfter(int node);
   Tensor Get(Edge edge) const;
+  // The inputs of the first and the last visit to a subgraph of the node that has just run.
+  const std::vector<Tensors>& VisitsTo(int subgraph) const { return visits_[subgraph]; }
   int64_t elements_read() const { return elements_read_; }
 
   Standard RegionStandard(const Span& span) const;
@@ -55,6 +57,7 @@ class SourceRun {
   Interpreter interpreter_;
   std::vector<NodeState> nodes_;
   std::vector<std::vector<int>> last_read_by_;
+  std::vector<std::vector<Tensors>> visits_;
   int64_t elements_read_ = 0;
 };
 
