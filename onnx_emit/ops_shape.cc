@@ -105,6 +105,7 @@ Value Reshape(Value x, Sizes shape) {
     return Emit("Reshape", {x, builder.Vector(codes)}, {}, shape);
   }
   if (count == 0) return Full(builder, x.dtype(), shape, 0);
+  if (shape.size() == 1) return Emit("Reshape", {x, builder.Vector({-1})}, {}, shape);
   if (builder.opset() >= 14) {
     return Emit("Reshape", {x, builder.Vector(shape)}, {{"allowzero", 1}}, shape);
   }

@@ -95,8 +95,8 @@ Values Foreach(Translation& translation, const SourceNode& node, std::span<const
 Value PadRows(Value rows, int64_t count) {
   Sizes shape = rows.shape();
   shape[0] = count;
-  const Value flat = Emit("Reshape", {rows, rows.builder().Vector({-1})}, {}, Sizes{rows.count()});
-  return Reshape(Pad(flat, {0}, {Product(shape) - rows.count()}), shape);
+  const Value flat = Reshape(rows, {-1});
+  return Reshape(Pad(flat, {0}, {Product(shape) - flat.size(0)}), shape);
 }
 
 // MXNet lets the state of a while loop grow, but the sizes in our body are the same in every step.
