@@ -26,6 +26,7 @@ Value Tan(Value x);
 Value Asin(Value x);
 Value Acos(Value x);
 Value Atan(Value x);
+Value Atan2(Value y, Value x);
 Value Sinh(Value x);
 Value Cosh(Value x);
 Value Asinh(Value x);

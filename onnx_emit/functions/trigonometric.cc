@@ -60,6 +60,14 @@ Value Atan(Value x) {
   return rough + (slope * cosine - sine) / (cosine + slope * sine);
 }
 
+Value Atan2(Value y, Value x) {
+  auto has_sign_bit = [](Value v) { return (v < 0) | (1 / v < 0); };
+  // Two zeros and two infinities have an angle, though they have no ratio.
+  const Value slope = Where(Abs(y) == Abs(x), Sign(Abs(y)), Abs(y / x));
+  const Value angle = Where(has_sign_bit(x), std::numbers::pi - Atan(slope), Atan(slope));
+  return Where(has_sign_bit(y), -angle, angle);
+}
+
 Value Sinh(Value x) { return NeedsFormula("Sinh", x) ? Tanh(x) * Cosh(x) : Emit("Sinh", {x}); }
 
 Value Cosh(Value x) {

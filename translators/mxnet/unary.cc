@@ -12,22 +12,8 @@
 namespace onnxferry::mxnet {
 namespace {
 
-Value Negative(Value x) { return -RequireNumbers(x); }
-Value Rectify(Value x) { return Relu(RequireNumbers(x)); }
 Value InverseSqrt(Value x) { return Reciprocal(Sqrt(x)); }
 Value InverseCbrt(Value x) { return Where(x == 0, Reciprocal(x), Reciprocal(Cbrt(x))); }
-
-// For the integer results that hang on the last digit of a C function, and are too many to list.
-[[noreturn]] void RefuseLastDigit(Value x) {
-  Refuse("on ", ToString(x.dtype()), " the result depends on how MXNet's C library rounds; ",
-         "cast the input to a float type");
-}
-
-Value CubeRoot(Value x) {
-  // With glibc, 3375 gives 14.
-  if (x.dtype() == kInt32 || x.dtype() == kInt64) RefuseLastDigit(x);
-  return OnFloats<Cbrt>(x);
-}
 
 Value GammaLn(Value x) {
   if (x.dtype() == kInt64) RefuseLastDigit(x);

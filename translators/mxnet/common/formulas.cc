@@ -61,6 +61,19 @@ Value Square(Value x) {
 Value Degrees(Value x) { return Scaled(x, 180 / kPi); }
 Value Radians(Value x) { return Scaled(x, kPi / 180); }
 
+void RefuseLastDigit(Value x) {
+  Refuse("on ", ToString(x.dtype()), " the result depends on how MXNet's C library rounds; ",
+         "cast the input to a float type");
+}
+
+Value CubeRoot(Value x) {
+  // With glibc, 3375 gives 14.
+  if (x.dtype() == kInt32 || x.dtype() == kInt64) RefuseLastDigit(x);
+  return OnFloats<Cbrt>(x);
+}
+
+Value Negative(Value x) { return -RequireNumbers(x); }
+Value Rectify(Value x) { return Relu(RequireNumbers(x)); }
 Value Magnitude(Value x) { return x.dtype() == kInt64 ? OnFloats<Abs>(x) : Abs(RequireNumbers(x)); }
 
 Value SignOrZero(Value x) {

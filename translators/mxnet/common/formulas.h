@@ -19,6 +19,12 @@ Value Square(Value x);
 Value Degrees(Value x);
 Value Radians(Value x);
 
+// For the integer results that hang on the last digit of a C function, and are too many to list.
+[[noreturn]] void RefuseLastDigit(Value x);
+Value CubeRoot(Value x);
+
+Value Negative(Value x);
+Value Rectify(Value x);
 Value Magnitude(Value x);
 // 0 for NaN.
 Value SignOrZero(Value x);
