@@ -16,3 +16,5 @@ target_compile_options(onnxferry_runtime_check PRIVATE -ftree-vectorize -fno-tra
 find_path(OPENMP_INCLUDE_DIR omp.h HINTS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} REQUIRED)
 set_source_files_properties(kernels/convolution.cc kernels/parallel.cc
   PROPERTIES COMPILE_OPTIONS -idirafter${OPENMP_INCLUDE_DIR})
+# Eigen's decompositions are slow to optimise, and the matrices of a model are small.
+set_source_files_properties(kernels/factorizations.cc PROPERTIES COMPILE_OPTIONS -O1)

@@ -7,7 +7,9 @@
 #include "core/vectors.h"
 #include "onnx_emit/determinant.h"
 #include "onnx_emit/layers.h"
+#include "onnx_emit/matrices.h"
 #include "onnx_emit/reductions.h"
+#include "onnx_emit/spectra.h"
 #include "translators/mxnet/common/demands.h"
 #include "translators/mxnet/common/reduction.h"
 #include "translators/translator.h"
@@ -20,12 +22,10 @@ void RequireMatrices(Value x) {
   RequireRankAtLeast(x, 2, "the operand");
 }
 
-Size OrderOfSquare(Value x) {
+Size CheckedOrder(Value x) {
   RequireMatrices(x);
-  return RequireEqual(x.size(-2), x.size(-1), "the rows of a square matrix");
+  return OrderOfSquare(x);
 }
-
-Value TransposedIf(bool transposed, Value x) { return transposed ? MoveAxis(x, -1, -2) : x; }
 
 // BLAS does not read what it multiplies by zero.
 Value Scaled(Value x, double factor) {
@@ -68,20 +68,9 @@ Value Syrk(Value x, const SyrkAttrs& attrs) {
   return Scaled(BatchDot(x, x, {attrs.transpose, !attrs.transpose}), attrs.alpha);
 }
 
-// The row and the column of each element of a square matrix, as int64 values that broadcast.
-struct Cells {
-  Value row;
-  Value column;
-};
-
-Cells CellsOf(Builder& builder, const Size& order) {
-  const Value positions = Iota(builder, order);
-  return {Unsqueeze(positions, {1}), positions};
-}
-
 Value Trmm(Value a, Value b, const TrmmAttrs& attrs) {
-  const auto [row, column] = CellsOf(a.builder(), OrderOfSquare(a));
-  const Value triangle = Where(attrs.lower ? column <= row : column >= row, a, 0);
+  CheckedOrder(a);
+  const Value triangle = Triangle(a, attrs.lower);
   return Scaled(attrs.rightside ? BatchDot(b, triangle, {.transpose_b = attrs.transpose})
                                 : BatchDot(triangle, b, {.transpose_a = attrs.transpose}),
                 attrs.alpha);
@@ -104,7 +93,7 @@ Value Flattened(Value matrices) {
 }
 
 Value ExtractDiagonal(Value x, const OffsetAttrs& attrs) {
-  const Size order = OrderOfSquare(x);
+  const Size order = CheckedOrder(x);
   const Size length = order - std::abs(attrs.offset);
   RequireAtLeast(length, 1, "the length of the diagonal");
   const Size first = attrs.offset >= 0 ? attrs.offset : order * -attrs.offset;
@@ -114,7 +103,7 @@ Value ExtractDiagonal(Value x, const OffsetAttrs& attrs) {
 Value MakeDiagonal(Value x, const OffsetAttrs& attrs) {
   RequireFloat(x, "the diagonal");
   const Size order = x.size(-1) + std::abs(attrs.offset);
-  const auto [row, column] = CellsOf(x.builder(), order);
+  const auto [row, column] = CellsOf(x.builder(), order, order);
   // Each element keeps its row above the main diagonal, and its column below it.
   Sizes after(x.rank(), 0);
   after.back() = std::abs(attrs.offset);
@@ -128,10 +117,10 @@ bool IsUpper(const TriangleAttrs& attrs) {
 }
 
 Value ExtractTriangle(Value x, const TriangleAttrs& attrs) {
-  const Size order = OrderOfSquare(x);
+  const Size order = CheckedOrder(x);
   const Size side = order - std::abs(attrs.offset);
   RequireAtLeast(side, 1, "the side of the triangle");
-  const auto [row, column] = CellsOf(x.builder(), order);
+  const auto [row, column] = CellsOf(x);
   const Value inside = Reshape(column + std::abs(attrs.offset) <= row, {-1});
   const Value positions = Reshape(NonZero(inside), {side * (side + 1) / 2});
   return Gather(Flattened(TransposedIf(IsUpper(attrs), x)), positions, -1);
@@ -142,7 +131,8 @@ Value MakeTriangle(Value x, const TriangleAttrs& attrs) {
   const int64_t count = x.size(-1).number();
   const auto side = static_cast<int64_t>(std::sqrt(2 * count));
   Require(side * (side + 1) / 2 == count, count, " elements do not fill a triangle");
-  auto [row, column] = CellsOf(x.builder(), side + std::abs(attrs.offset));
+  const int64_t order = side + std::abs(attrs.offset);
+  auto [row, column] = CellsOf(x.builder(), order, order);
   if (IsUpper(attrs)) std::swap(row, column);
   row = row - std::abs(attrs.offset);
   const Value inside = column <= row;
@@ -177,13 +167,19 @@ Value VectorNorm(Value x, double order, const Ints& axes) {
   return Where((peak == 0) | (count(IsInf(x)) == 1), peak, peak * Pow(total, 1 / order));
 }
 
+Value SpectralNorm(Value x, const NumpyNormAttrs& attrs, const Ints& axes) {
+  const Value matrices = MoveAxis(MoveAxis(x, axes[1], -1), axes[0], -2);
+  const Value values = DecomposeSvd(Cast(matrices, kFloat64)).values;
+  const auto extreme = attrs.ord > 0 ? ReduceMax : ReduceMin;
+  const auto reduce = attrs.flag == NumpyNormAttrs::kNuclear ? ReduceSum : extreme;
+  return Unsqueeze(reduce(values, {-1}, false), axes);
+}
+
 Value MatrixNorm(Value x, const NumpyNormAttrs& attrs, Ints axes) {
   if (attrs.flag == NumpyNormAttrs::kFrobenius) {
     return EuclideanNormOver(x, SortedAxes(x, axes), true);
   }
-  if (std::abs(attrs.ord) == 2) {
-    Refuse("ONNX cannot compute singular values; end the graph before this node with --output");
-  }
+  if (std::abs(attrs.ord) == 2) return SpectralNorm(x, attrs, SortedAxes(x, axes));
   if (std::abs(attrs.ord) != 1) std::swap(axes[0], axes[1]);
   const Value sums = SumOver(Abs(x), {x.Axis(axes[0])}, true);
   return (attrs.ord > 0 ? MaxOver : MinOver)(sums, {x.Axis(axes[1])}, true);

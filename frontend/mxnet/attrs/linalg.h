@@ -64,6 +64,7 @@ struct KhatriRaoAttrs {
 struct NumpyNormAttrs {
   static constexpr int64_t kFlattened = -2;
   static constexpr int64_t kFrobenius = 1;
+  static constexpr int64_t kNuclear = 2;
 
   double ord = 2;
   std::optional<Ints> axis;

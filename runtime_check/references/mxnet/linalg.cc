@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "runtime_check/kernels/elementwise.h"
+#include "runtime_check/kernels/factorizations.h"
 #include "runtime_check/kernels/indexing.h"
 #include "runtime_check/kernels/matmul.h"
 #include "runtime_check/kernels/movement.h"
@@ -222,9 +223,16 @@ Tensor NormOfLines(const Tensor& lines, double order) {
   return Tensor::Vector(norms).As(lines.dtype());
 }
 
+Tensor SpectralNorm(const Tensor& x, const NumpyNormAttrs& attrs, const Ints& axes) {
+  const Tensor lines = LinesAlong(x, axes);
+  const Tensor matrices = lines.Reshaped({lines.size(0), x.size(axes[0]), x.size(axes[1])});
+  const Tensor values = LinesAlong(kernels::Svd(matrices)[1], {1});
+  if (attrs.flag == NumpyNormAttrs::kNuclear) return SumOfLines(values).As(x.dtype());
+  return kernels::Pick(values, 1, attrs.ord > 0 ? 0 : values.size(1) - 1).As(x.dtype());
+}
+
 // The largest or smallest sum of magnitudes, among columns for orders ±1 and otherwise among rows.
 Tensor InducedNorm(const Tensor& x, double order, const Ints& axes) {
-  if (std::abs(order) == 2) Refuse("there is no reference for norms of singular values");
   const bool columns = std::abs(order) == 1;
   const Tensor sums = kernels::Reduce(Magnitude(x), kernels::Reduction::kSum,
                                       {CheckedAxis(axes[!columns], x.rank())}, true);
@@ -247,7 +255,11 @@ Tensor NumpyNorm(const Tensor& x, const NumpyNormAttrs& attrs) {
   }
   const bool euclidean =
       flattened || (axes.size() == 2 && attrs.flag == NumpyNormAttrs::kFrobenius);
-  if (axes.size() == 2 && !euclidean) return InducedNorm(x, attrs.ord, axes).Reshaped(shape);
+  if (axes.size() == 2 && !euclidean) {
+    const bool is_spectral = std::abs(attrs.ord) == 2;
+    return (is_spectral ? SpectralNorm(x, attrs, reduced) : InducedNorm(x, attrs.ord, axes))
+        .Reshaped(shape);
+  }
   return NormOfLines(LinesAlong(x, reduced), euclidean ? 2 : attrs.ord).Reshaped(shape);
 }
 

@@ -125,6 +125,8 @@ CASES = [
         for order in (2, 3, -2)
     ),
     *(norm(f"ord={order} axis=(2,0)", Random(2, 3, 4)) for order in (1, -1, 1.5)),
-    norm("ord=2 axis=(0,1) flag=0", Random(3, 3), refused="singular values"),
+    norm("ord=2 axis=(0,1) flag=0", Random(3, 3), dtypes=WIDE),
+    norm("ord=-2 axis=(2,0) flag=0 keepdims=True", Random(4, 3, 2)),
+    norm("ord=2 axis=(1,2) flag=2", Random(2, 3, 4)),
     norm("flag=-2", Random(3), dtypes="int32", refused="integer norm"),
 ]
