@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "core/vectors.h"
 #include "onnx_emit/layers.h"
 #include "onnx_emit/reductions.h"
 
@@ -31,11 +32,6 @@ Labels Parse(const std::string& text, int64_t unnamed) {
     }
   }
   return labels;
-}
-
-Labels Joined(Labels first, const Labels& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
 }
 
 Labels Without(Labels labels, const Labels& others) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/vectors.h"
 #include "onnx_emit/functions.h"
 #include "onnx_emit/layers.h"
 
@@ -27,6 +28,9 @@ Value UniformFromCoins(Builder& builder, DType dtype, Sizes shape) {
   return ReduceSum(digits * builder.Constant(Tensor::Vector(worths).As(dtype)), {-1}) + step / 2;
 }
 
+// A normal draw from two uniform ones.
+Value BoxMuller(Value u, Value v) { return Sqrt(-2 * Log(u)) * Sin(2 * std::numbers::pi * v); }
+
 }  // namespace
 
 Value RandomUniform(Builder& builder, DType dtype, const Sizes& shape) {
@@ -39,11 +43,31 @@ Value RandomNormal(Builder& builder, DType dtype, const Sizes& shape) {
   if (builder.opset() < kFirstOpsetWithoutSamplers) {
     return Sampled("RandomNormalLike", builder, dtype, shape);
   }
-  // Box and Muller's transform, on one draw of pairs: ONNX Runtime's successive draws are related.
+  // One draw of pairs: ONNX Runtime's successive draws are related.
   Sizes pairs = shape;
   pairs.emplace_back(2);
   const Values halves = Split(RandomUniform(builder, dtype, pairs), -1, {1, 1});
-  return Squeeze(Sqrt(-2 * Log(halves[0])) * Sin(2 * std::numbers::pi * halves[1]), {-1});
+  return Squeeze(BoxMuller(halves[0], halves[1]), {-1});
+}
+
+// Marsaglia and Tsang's method. It accepts 95% of its candidates or more, so the first accepted one
+// of eight is all but certain to exist.
+Value RandomGamma(Value concentration, const Sizes& shape) {
+  constexpr int64_t kCandidates = 8;
+  Builder& builder = concentration.builder();
+  const DType dtype = concentration.dtype();
+  // One draw serves all purposes, since ONNX Runtime's successive draws are related.
+  const Values uniform = Split(RandomUniform(builder, dtype, Joined(shape, {3 * kCandidates + 1})),
+                               -1, {kCandidates, kCandidates, kCandidates, 1});
+  const Value a = Unsqueeze(concentration, {-1});
+  const Value d = a + 2.0 / 3;
+  const Value x = BoxMuller(uniform[0], uniform[1]);
+  const Value root = 1 + x / Sqrt(9 * d);
+  const Value v = root * root * root;
+  const Value accepted = Log(uniform[2]) < x * x / 2 + d * (1 - v + Log(v));
+  const Value chosen = GatherElements(d * v, ArgMax(Cast(accepted, kInt32), -1, true), -1);
+  // That has a concentration of a + 1, since the method needs 1 or more.
+  return Squeeze(chosen * Pow(uniform[3], 1 / a), {-1});
 }
 
 }  // namespace onnxferry

@@ -10,5 +10,7 @@ namespace onnxferry {
 Value RandomUniform(Builder& builder, DType dtype, const Sizes& shape);
 // With mean 0 and deviation 1.
 Value RandomNormal(Builder& builder, DType dtype, const Sizes& shape);
+// With scale 1. The positive `concentration` broadcasts to `shape`, and gives the dtype.
+Value RandomGamma(Value concentration, const Sizes& shape);
 
 }  // namespace onnxferry

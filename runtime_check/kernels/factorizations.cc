@@ -1,12 +1,13 @@
 #include "runtime_check/kernels/factorizations.h"
 
+#include <algorithm>
+#include <functional>
+
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 #include <Eigen/QR>
 #include <Eigen/SVD>
-#include <algorithm>
-#include <functional>
 
 #include "core/error.h"
 #include "core/vectors.h"
@@ -37,7 +38,8 @@ Tensors ForEach(Tensors operands, const std::vector<Shape>& shapes,
     operand = operand.As(kFloat64);
   }
   Tensors results;
-  for (const Shape& shape : shapes) results.push_back(Tensor::Zeros(kFloat64, Joined(batch, shape)));
+  for (const Shape& shape : shapes)
+    results.push_back(Tensor::Zeros(kFloat64, Joined(batch, shape)));
   for (int64_t i = 0; operands[0].count() > 0 && i < NumElements(batch); ++i) {
     Matrices given;
     for (const Tensor& x : operands) {

@@ -179,8 +179,8 @@ Values LeastSquares(Value a, Value b, const LeastSquaresAttrs& attrs) {
   RequireRank(b, 2, "the right side");
   RequireEqual(b.size(0), a.size(0), "the rows of the right side");
   const DType dtype = ResultType(a, b);
-  const Value asked = attrs.new_default ? NoiseShare(a, attrs.epsilon)
-                                        : a.builder().Scalar(kFloat64, attrs.rcond);
+  const Value asked =
+      attrs.new_default ? NoiseShare(a, attrs.epsilon) : a.builder().Scalar(kFloat64, attrs.rcond);
   const Svd svd = DecomposeSvd(Wide(a));
   // LAPACK replaces a share that makes no sense with the unit of rounding.
   const Value kept =

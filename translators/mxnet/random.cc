@@ -40,6 +40,7 @@ Value Rayleigh(const Draws& d) { return Sqrt(2 * d.Exponential()) * d.a; }
 Value Weibull(const Draws& d) { return Pow(d.Exponential(), 1 / d.a); }
 Value Pareto(const Draws& d) { return Exp(d.Exponential() / d.a) - 1; }
 Value PowerLaw(const Draws& d) { return Pow(d.Uniform(), 1 / d.a); }
+Value GammaLaw(const Draws& d) { return RandomGamma(d.a, d.shape) * d.b; }
 Value BernoulliByProbability(const Draws& d) { return d.a > d.Uniform(); }
 Value BernoulliByLogit(const Draws& d) { return d.a > d.Logistic(); }
 
@@ -218,6 +219,10 @@ constexpr Translator kRandom[] = {
     {"_npi_weibull", Bind<Numpy<Weibull, ExponentAttrs>>},
     {"_npi_pareto", Bind<Numpy<Pareto, ExponentAttrs>>},
     {"_npi_powerd", Bind<Numpy<PowerLaw, ExponentAttrs>>},
+    {"_random_gamma", Bind<OfShape<GammaLaw, GammaAttrs<false>>>},
+    {"_random_gamma_like", Bind<Like<GammaLaw, GammaAttrs<false>>>},
+    {"_sample_gamma", Bind<ForEach<GammaLaw, 2>>},
+    {"_npi_gamma", Bind<Numpy<GammaLaw, GammaAttrs<true>>>},
     {"_npi_bernoulli", Bind<Bernoulli>},
     {"_random_randint", Bind<RandInt>},
     {"_sample_multinomial", Bind<Categorical>},

@@ -49,6 +49,17 @@ struct ExponentAttrs : LawAttrs {
   }
 };
 
+// The concentration and the scale have other names in NumPy's sampler.
+template <bool kNumpy>
+struct GammaAttrs : LawAttrs {
+  void Read(AttrReader& read) {
+    numbers = {1.0F, 1.0F};
+    read(kNumpy ? "shape" : "alpha", numbers[0])(kNumpy ? "scale" : "beta", numbers[1]);
+    Require(numbers[0].value_or(1) > 0 && numbers[1].value_or(1) > 0,
+            "the parameters of a gamma distribution must be positive");
+  }
+};
+
 struct BernoulliAttrs : LawAttrs {
   bool is_logit = false;
   void Read(AttrReader& read) {

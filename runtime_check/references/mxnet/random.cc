@@ -47,6 +47,10 @@ double Rayleigh(double scale, double) { return scale * std::hypot(Normal(0, 1), 
 double Weibull(double a, double) { return std::pow(Waiting(), 1 / a); }
 double Pareto(double a, double) { return std::pow(1 - Draw(), -1 / a) - 1; }
 double PowerLaw(double a, double) { return std::pow(1 - Draw(), 1 / a); }
+double GammaLaw(double a, double scale) {
+  Require(a > 0 && scale > 0, "the parameters of a gamma distribution must be positive");
+  return Draw(std::gamma_distribution<>(a, scale));
+}
 double BernoulliByProbability(double p, double) { return p > Draw() ? 1 : 0; }
 double BernoulliByLogit(double logit, double) { return logit > Logistic(0, 1) ? 1 : 0; }
 
@@ -203,6 +207,10 @@ constexpr Reference kSamplers[] = {
     {"_npi_weibull", Bind<Numpy<Weibull, ExponentAttrs>>, kRandom},
     {"_npi_pareto", Bind<Numpy<Pareto, ExponentAttrs>>, kRandom},
     {"_npi_powerd", Bind<Numpy<PowerLaw, ExponentAttrs>>, kRandom},
+    {"_random_gamma", Bind<OfShape<GammaLaw, GammaAttrs<false>>>, kRandom},
+    {"_random_gamma_like", Bind<Like<GammaLaw, GammaAttrs<false>>>, kRandom},
+    {"_sample_gamma", Bind<ForEach<GammaLaw>>, kRandom},
+    {"_npi_gamma", Bind<Numpy<GammaLaw, GammaAttrs<true>>>, kRandom},
     {"_npi_bernoulli", Bind<Bernoulli>, kRandom},
     {"_random_randint", Bind<RandInt>, kRandom},
     {"_sample_multinomial", Bind<Categorical>, kRandom},

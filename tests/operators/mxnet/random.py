@@ -8,6 +8,7 @@ from operators.tolerances import DISTRIBUTION
 
 WIDE = ("float32", "float64")
 CLASSIC = {"uniform": "low=-1 high=3", "normal": "loc=2 scale=0.5", "exponential": "lam=4"}
+CLASSIC |= {"gamma": "alpha=2.5 beta=0.5"}
 LOCATED = ("normal", "logistic", "gumbel")
 ONE_PARAMETER = {"exponential": "scale", "rayleigh": "scale", "weibull": "a", "pareto": "a"}
 ONE_PARAMETER |= {"powerd": "a"}
@@ -63,6 +64,7 @@ CASES = [
     Case("_random_normal", "shape=(2,) scale=-1", invalid="scale"),
     by_row("_sample_uniform", "shape=(3000,)", FIRST, SECOND, dtypes=WIDE),
     by_row("_sample_normal", "shape=(30,100) dtype={dtype}", FIRST, SECOND, dtypes=WIDE),
+    by_row("_sample_gamma", "shape=(3000,)", FIRST, SECOND, dtypes=WIDE),
     by_row("_sample_exponential", "shape=(3000,)", FIRST),
     drawn("_sample_normal", Random(30, 100), Random(30, 100, low=0.1)),
     drawn(
@@ -95,6 +97,10 @@ CASES = [
     numpy("normal", "loc=None scale=None", Random(30, 1), Random(100, low=0.1)),
     *(numpy(op, "loc=2 scale=0.5 size=(3000,)") for op in LOCATED),
     *(by_column(op, "loc=None scale=None size=(3000,2)", FIRST, SECOND) for op in LOCATED),
+    numpy("gamma", "shape=0.2 scale=3 size=(3000,) dtype={dtype}", dtypes=WIDE),
+    numpy("gamma", "shape=900 scale=0.1 size=(3000,) dtype=float32", mxnet=2),
+    by_column("gamma", "shape=None scale=None size=(3000,2) dtype=float32", FIRST, SECOND),
+    by_column("gamma", "shape=2 scale=None size=(3000,2) dtype=float32", SECOND),
     numpy("laplace", "loc=2 scale=0.5 size=(3000,)", mxnet=2),
     by_column("laplace", "loc=None scale=3 size=(3000,2)", FIRST, mxnet=2),
     *(numpy(op, f"{name}=3 size=(3000,)") for op, name in ONE_PARAMETER.items()),
