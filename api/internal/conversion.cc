@@ -99,12 +99,19 @@ void Conversion::Check(const OnnxModel& onnx, const std::string& what) {
 
 void Conversion::MeasureDeviation(const OnnxModel& onnx) {
   if (!source_.unconverted) return;
+  Deviations measured;
   try {
-    report_.deviations = Deviations(source_, plans_, onnx);
+    measured = MeasureDeviations(source_, plans_, onnx);
   } catch (const Error& error) {
     report_.notes.push_back(absl::StrCat(
         "The unconverted model does not run, so the effect of converting it is not measured: ",
         error.what()));
+  }
+  report_.deviations = measured.of_outputs;
+  // A drawn sample may lie far outside what the model will ever be given.
+  if (!measured.overflowed.empty() && !source_.samples.empty()) {
+    Refuse("the converted model overflows on your sample, so that \"", measured.overflowed,
+           "\" is not finite; export without --dtype");
   }
 }
 

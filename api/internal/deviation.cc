@@ -35,6 +35,14 @@ void Widen(Deviation& deviation, const Tensor& expected, const Tensor& actual) {
   }
 }
 
+bool Overflowed(const Tensor& expected, const Tensor& actual) {
+  if (!IsFloat(expected.dtype()) || expected.shape() != actual.shape()) return false;
+  const auto stays_finite = [](double a, double b) {
+    return !std::isfinite(a) || std::isfinite(b);
+  };
+  return !std::ranges::equal(expected.ToVector<double>(), actual.ToVector<double>(), stays_finite);
+}
+
 NamedTensors DrawSample(const std::vector<InputPlan>& plan, int round) {
   NamedTensors sample;
   for (const InputPlan& input : plan) {
@@ -45,25 +53,27 @@ NamedTensors DrawSample(const std::vector<InputPlan>& plan, int round) {
 
 }  // namespace
 
-std::vector<Deviation> Deviations(const Source& source,
-                                  const std::vector<std::vector<InputPlan>>& plans,
-                                  const OnnxModel& onnx) {
+Deviations MeasureDeviations(const Source& source, const std::vector<std::vector<InputPlan>>& plans,
+                             const OnnxModel& onnx) {
   std::vector<NamedTensors> samples = source.samples;
   for (int round = 0; source.samples.empty() && round < check::kRanges; ++round) {
     samples.push_back(DrawSample(plans[round % plans.size()], round));
   }
 
   const SourceGraph& graph = *source.unconverted;
-  std::vector<Deviation> deviations;
+  Deviations result;
+  std::vector<Deviation>& deviations = result.of_outputs;
   for (const SourceOutput& output : graph.outputs) deviations.push_back({.output = output.name});
   for (const NamedTensors& sample : samples) {
     const NamedTensors expected = RunSource(graph, source.references, FitSample(graph, sample));
     const NamedTensors actual = Evaluate(onnx, sample);
     for (size_t i = 0; i < deviations.size(); ++i) {
       Widen(deviations[i], expected[i].tensor, actual[i].tensor);
+      if (Overflowed(expected[i].tensor, actual[i].tensor))
+        result.overflowed = deviations[i].output;
     }
   }
-  return deviations;
+  return result;
 }
 
 }  // namespace onnxferry

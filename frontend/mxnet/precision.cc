@@ -1,6 +1,9 @@
 #include "frontend/mxnet/precision.h"
 
+#include <algorithm>
 #include <cmath>
+#include <map>
+#include <vector>
 
 #include "frontend/mxnet/node_facts.h"
 
@@ -16,23 +19,72 @@ void Retype(SourceNode& variable, DType dtype) {
   variable.weight = LazyTensor(dtype, stored.shape(), [=] { return stored.Load().As(dtype); });
 }
 
-bool OverflowsFloat16(const SourceNode& node) {
-  if (!node.weight || node.weight->dtype() != kFloat32) return false;
-  const Tensor weight = node.weight->Load();
-  const float highest = Highest(kFloat16);
-  return std::ranges::any_of(weight.values<float>(),
-                             [&](float x) { return std::abs(x) > highest; });
+// The limits of float16.
+constexpr double kLeastNormal = 0x1p-14;
+constexpr double kMostExactWhole = 2048;
+
+bool KeepsItsMeaning(double number) {
+  return number == 0 || (std::abs(number) >= kLeastNormal && std::abs(number) <= Highest(kFloat16));
 }
 
-// Whether the operator clamps to bounds that keep their meaning in float16, as 1e-12 does not.
-bool ClampsWithinFloat16(const SourceNode& node) {
-  constexpr double kLeastNormal = 0x1p-14;
-  const auto survives = [&](std::string_view name) {
-    const double bound = std::abs(AttributeOr(node, name, 0.0));
-    return bound == 0 || (bound >= kLeastNormal && bound <= Highest(kFloat16));
-  };
-  return IsAnyOf(node.op, {"clip", "_maximum_scalar", "_minimum_scalar"}) && survives("scalar") &&
-         survives("a_min") && survives("a_max");
+// What float16 would do to a weight, besides rounding it.
+struct Harm {
+  bool overflows = false;   // As the -1e9 of a mask does.
+  bool merges_ids = false;  // It holds only whole numbers, and float16 lacks some of that size.
+  bool loses_some = false;  // An element vanishes, as an epsilon does.
+  bool loses_all = false;
+};
+
+Harm HarmTo(const SourceNode& node) {
+  if (!node.weight || node.weight->dtype() != kFloat32) return {};
+  const Tensor weight = node.weight->Load();
+  float peak = 0;
+  bool is_whole = true;
+  bool has_tiny = false;
+  for (float x : weight.values<float>()) {
+    peak = std::max(peak, std::abs(x));
+    is_whole = is_whole && x == std::trunc(x);
+    has_tiny |= x != 0 && std::abs(x) < kLeastNormal;
+  }
+  return {.overflows = peak > Highest(kFloat16),
+          .merges_ids = is_whole && peak > kMostExactWhole,
+          .loses_some = has_tiny,
+          .loses_all = has_tiny && peak < kLeastNormal};
+}
+
+// The numbers among the attributes that meet the data.
+std::vector<double> ConstantsOf(const SourceNode& node) {
+  std::vector<double> constants;
+  for (const char* name : {"scalar", "a_min", "a_max", "constant_value"}) {
+    constants.push_back(AttributeOr(node, name, 0.0));
+  }
+  return constants;
+}
+
+bool IsBoundedPooling(const SourceNode& node) {
+  return node.op == "Pooling" &&
+         IsAnyOf(AttributeOr<std::string>(node, "pool_type", "max"), {"max", "avg"});
+}
+
+// Whether the result may leave float16's range, although the inputs are of an ordinary size.
+bool Magnifies(const SourceNode& node) {
+  const auto overflows = [](double number) { return std::abs(number) > Highest(kFloat16); };
+  return std::ranges::any_of(ConstantsOf(node), overflows) ||
+         (node.op == "Pooling" && !IsBoundedPooling(node)) ||
+         IsAnyOf(node.op, {"sum", "nansum", "prod", "nanprod", "norm", "exp", "expm1", "square",
+                           "_np_sum", "_npi_sum", "_np_prod", "_npi_prod", "_np_cumsum",
+                           "_npi_cumsum", "_npi_norm", "_npi_exp", "_npi_expm1", "_npi_square"});
+}
+
+// Whether the result is of an ordinary size again, whatever the inputs are.
+bool Normalizes(const SourceNode& node) {
+  const std::string op =
+      node.op == "Activation" ? AttributeOr<std::string>(node, "act_type", "") : node.op;
+  return IsBatchNorm(node) ||
+         IsAnyOf(op, {"LayerNorm", "GroupNorm", "InstanceNorm", "L2Normalization", "softmax",
+                      "masked_softmax", "SoftmaxActivation", "sigmoid", "tanh", "log", "log1p",
+                      "rsqrt", "elemwise_div", "broadcast_div", "_npx_sigmoid", "_npi_tanh",
+                      "_npi_log", "_npi_log1p", "_npi_true_divide"});
 }
 
 // The inputs that share the type of an operator's result, for an operator that is safe in float16.
@@ -52,12 +104,11 @@ std::optional<HalfRule> HalfRuleOf(const SourceNode& node) {
   }
   // Its statistics and its arithmetic stay float32.
   if (node.op == "BatchNorm" && !AttributeOr(node, "output_mean_var", false)) return HalfRule{0, 1};
-  const bool bounded_pooling =
-      node.op == "Pooling" &&
-      IsAnyOf(AttributeOr<std::string>(node, "pool_type", "max"), {"max", "avg"});
-  if (bounded_pooling || ClampsWithinFloat16(node) || OnlyRearranges(node) ||
-      IsAnyOf(node.op, {"Activation", "LeakyReLU", "relu", "sigmoid", "tanh", "Dropout", "Pad",
-                        "Concat", "UpSampling", "elemwise_add", "broadcast_add", "add_n",
+  if (!std::ranges::all_of(ConstantsOf(node), KeepsItsMeaning)) return std::nullopt;
+  if (IsBoundedPooling(node) || OnlyRearranges(node) ||
+      IsAnyOf(node.op, {"Activation", "LeakyReLU", "relu", "sigmoid", "tanh", "clip",
+                        "_maximum_scalar", "_minimum_scalar", "Dropout", "Pad", "Concat",
+                        "UpSampling", "elemwise_add", "broadcast_add", "add_n", "_npi_add",
                         "_npi_concatenate", "_npx_relu", "_npx_sigmoid"})) {
     return HalfRule{0, all};
   }
@@ -81,35 +132,53 @@ class Narrower {
   }
 
  private:
+  struct Copied {
+    int position;
+    bool is_half;
+    bool may_be_large;
+    Harm harm;
+  };
+
   bool RunsInHalf(const SourceNode& node, const HalfRule& rule) const {
     bool follows_half = false;
     for (size_t slot = rule.first_slot; slot < rule.end_slot; ++slot) {
-      const int producer = node.inputs[slot].node;
-      if (OverflowsFloat16(wide_.nodes[producer])) return false;
-      const bool is_parameter = wide_.nodes[producer].kind == Kind::kParameter;
-      if (!rule.always && !is_half_[producer] && !is_parameter) return false;
-      follows_half |= is_half_[producer];
+      const SourceNode& producer = wide_.nodes[node.inputs[slot].node];
+      const Copied& input = copies_[node.inputs[slot].node];
+      if (input.may_be_large) return false;
+      // Among a layer's weights, small ones hardly count. Elsewhere one may be an epsilon.
+      if (rule.always ? slot == 1 && input.harm.loses_all : input.harm.loses_some) return false;
+      const bool is_float_weight =
+          producer.kind == Kind::kParameter && producer.dtype.value_or(kFloat32) == kFloat32;
+      if (!rule.always && !input.is_half && !is_float_weight) return false;
+      follows_half |= input.is_half;
     }
     return rule.always || follows_half;
+  }
+
+  bool MayBeLarge(const SourceNode& node) const {
+    const auto is_large = [&](Edge input) { return copies_[input.node].may_be_large; };
+    if (IsEmbedding(node)) return !node.inputs.empty() && is_large(node.inputs.back());
+    return Magnifies(node) || (!Normalizes(node) && std::ranges::any_of(node.inputs, is_large));
   }
 
   void Copy(int id) {
     SourceNode node = wide_.nodes[id];
     const std::optional<HalfRule> rule = HalfRuleOf(node);
     const bool half = rule && RunsInHalf(node, *rule);
+    const Harm harm = HarmTo(node);
+    const bool large = harm.overflows || harm.merges_ids || MayBeLarge(node);
     for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
       node.inputs[slot] =
           As(node.inputs[slot], half && slot >= rule->first_slot && slot < rule->end_slot);
     }
     if (half && node.op == "Embedding") node.attributes["dtype"] = ToString(kFloat16);
-    positions_.push_back(Append(std::move(node), wide_.IdInFile(id)));
-    is_half_.push_back(half);
+    copies_.push_back({Append(std::move(node), wide_.IdInFile(id)), half, large, harm});
   }
 
   // The copy of a value of the wide graph, in one precision or the other.
   Edge As(Edge value, bool half) {
-    const Edge copy{positions_[value.node], value.output};
-    if (is_half_[value.node] == half) return copy;
+    const Edge copy{copies_[value.node].position, value.output};
+    if (copies_[value.node].is_half == half) return copy;
     if (!converted_.contains(value)) {
       const SourceNode& producer = wide_.nodes[value.node];
       const std::string dtype = ToString(half ? kFloat16 : kFloat32);
@@ -132,9 +201,7 @@ class Narrower {
   const SourceGraph& wide_;
   SourceGraph narrow_;
   int next_unused_id_;
-  // By position in the wide graph.
-  std::vector<int> positions_;
-  std::vector<bool> is_half_;
+  std::vector<Copied> copies_;  // By position in the wide graph.
   std::map<Edge, int> converted_;
 };
 

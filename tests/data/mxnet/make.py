@@ -114,12 +114,52 @@ def write_detector():
     mx.model.save_checkpoint("ssd", 0, net, weights, {})
 
 
+def write_mixed_precision():
+    """A network as AMP converts it, and its outputs. The CPU cannot run float16 layers, so those
+    come from the float32 network, whose weights are exact in both narrow types."""
+    from mxnet.contrib import amp
+
+    sym = mx.sym
+    stem = sym.Convolution(sym.var("data"), kernel=(3, 3), num_filter=16, name="stem")
+    stem = sym.Activation(sym.BatchNorm(stem, fix_gamma=False, name="bn"), act_type="relu")
+    branch = sym.Convolution(stem, kernel=(1, 1), num_filter=16, name="branch")
+    pooled = sym.Pooling(stem + branch, kernel=(2, 2), stride=(2, 2), pool_type="max")
+    hidden = sym.FullyConnected(pooled, num_hidden=72, name="hidden")
+    mixed = sym.broadcast_mul(hidden, sym.softmax(hidden))
+    net = sym.softmax(sym.FullyConnected(mixed, num_hidden=5, name="last"), name="prob")
+
+    random = np.random.default_rng(0)
+    data = mx.nd.array(random.uniform(-2, 2, (3, 3, 6, 6)))
+
+    def draw(name, shape):
+        steps = random.integers(-127, 128, shape) / 512
+        is_factor = name.endswith(("gamma", "var"))
+        return mx.nd.array(np.round(steps * 64) / 64 + 1 if is_factor else steps)
+
+    argument_shapes, _, state_shapes = net.infer_shape(data=data.shape)
+    arguments, states = (
+        {name: draw(name, shape) for name, shape in zip(names, shapes, strict=True)}
+        for names, shapes in [
+            (net.list_arguments()[1:], argument_shapes[1:]),
+            (net.list_auxiliary_states(), state_shapes),
+        ]
+    )
+    output = net.bind(mx.cpu(), arguments | {"data": data}, aux_states=states).forward()[0]
+    np.savez("amp-run.npz", data=data.asnumpy(), prob=output.asnumpy())
+    for dtype in ("float16", "bfloat16"):
+        converted = amp.convert_model(
+            net, dict(arguments), dict(states), target_dtype=dtype, cast_optional_params=True
+        )
+        mx.model.save_checkpoint(f"amp-{dtype}", 0, *converted, remove_amp_cast=False)
+
+
 def main():
     os.chdir(os.path.dirname(os.path.abspath(__file__)))
     if mx.__version__.startswith("1."):
         mx.nd.save("sparse.params", sparse_arrays())
         write_output_names()
         write_detector()
+        write_mixed_precision()
         mx.npx.set_np()
         mx.npx.save("numpy.params", numpy_arrays())
     else:
