@@ -2,7 +2,14 @@
 
 from dataclasses import replace
 
-from models.catalogue import FROM_GLUON, FROM_GLUON_2, classifier, gluon2_classifier, two_sizes
+from models.catalogue import (
+    FROM_GLUON,
+    FROM_GLUON_2,
+    HALF_RESNET,
+    classifier,
+    gluon2_classifier,
+    two_sizes,
+)
 from models.model import Feed, Model, ids, normal
 
 _NO_BASE = {"pretrained_base": False}
@@ -122,7 +129,6 @@ _SEQUENCES = [
 ]
 
 _RESNET = gluon2_classifier("resnet18_v1", 64)
-# The float16 model may be 8 units in the last place off, as its operators' sums may.
 _MXNET_2: list[Model] = [
     _RESNET,
     *FROM_GLUON_2,
@@ -131,13 +137,7 @@ _MXNET_2: list[Model] = [
     *_gluon2(67, "alexnet"),
     *_gluon2(224, "squeezenet1.1 densenet121"),
     *_gluon2(299, "inceptionv3"),
-    replace(
-        _RESNET,
-        name="mx2-resnet18_v1-float16",
-        inputs={"data": Feed(("N", 3, 64, 64), dtype="float16")},
-        weights="float16",
-        tolerance=8 * 2**-10,
-    ),
+    HALF_RESNET,
     replace(
         _RESNET,
         name="mx2-resnet18_v1-float16-widened",

@@ -1,5 +1,7 @@
 """The models of the corpus tests. Images are as small as each model allows."""
 
+from dataclasses import replace
+
 from models.model import Feed, Gluon2Model, Model, ids, normal, pixels
 
 TWO_BATCHES = ({"N": 1}, {"N": 3})
@@ -55,6 +57,15 @@ FROM_GLUON = [
 ]
 
 FROM_GLUON_2 = [gluon2_classifier("mobilenetv2_0.25", 64)]
+
+# A 16-bit model may be 8 units in the last place off, as its operators' sums may.
+HALF_RESNET = replace(
+    gluon2_classifier("resnet18_v1", 64),
+    name="mx2-resnet18_v1-float16",
+    inputs={"data": Feed(("N", 3, 64, 64), dtype="float16")},
+    weights="float16",
+    tolerance=8 * 2**-10,
+)
 
 WITH_SEEDED_WEIGHTS = [
     Model(

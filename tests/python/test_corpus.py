@@ -8,7 +8,13 @@ import pytest
 
 import onnxferry
 from models.cache import built
-from models.catalogue import FROM_GLUON, REFUSED, WITH_REAL_WEIGHTS, WITH_SEEDED_WEIGHTS
+from models.catalogue import (
+    FROM_GLUON,
+    HALF_RESNET,
+    REFUSED,
+    WITH_REAL_WEIGHTS,
+    WITH_SEEDED_WEIGHTS,
+)
 from models.comparison import difference, vacuity
 from support.corpus import corpus_files
 from support.mxnet_env import mxnet_python
@@ -19,7 +25,6 @@ pytestmark = pytest.mark.corpus
 
 # These use operators that have no translator. Anything but a refusal must still be right.
 UNSUPPORTED = {
-    "deepfm-numpy",
     "gluoncv-mobilenet-int8",
     "gluoncv-ssd300-int8",
     "mask-rcnn-resnet18",
@@ -41,7 +46,7 @@ def each(models):
 def files(model, request):
     if model.source == "corpus":
         request.getfixturevalue("corpus")
-    if not mxnet_python(1).exists():
+    if not mxnet_python(model.mxnet).exists():
         pytest.skip("real MXNet is not set up; run scripts/mxnet-env")
     return built(model)
 
@@ -73,6 +78,13 @@ def test_published_files_export_with_no_options(model, files, written):
 @each(WITH_REAL_WEIGHTS + FROM_GLUON + WITH_SEEDED_WEIGHTS)
 def test_checked_export_matches_mxnet(model, files, written):
     onnxferry.export(files.symbol, written, params=files.params, inputs=model.symbolic_inputs())
+    assert_matches_mxnet(model, files, written)
+
+
+@each([HALF_RESNET])
+def test_a_float16_model_keeps_its_size_and_matches_mxnet(model, files, written):
+    onnxferry.export(files.symbol, written, params=files.params)
+    assert written.stat().st_size < 1.01 * files.params.stat().st_size
     assert_matches_mxnet(model, files, written)
 
 
