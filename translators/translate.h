@@ -69,11 +69,13 @@ struct WorkingShapes {
 };
 
 // Finds small input shapes at which the model works, by trial translations. Fixed inputs give one
-// set. Symbolic ones give two, odd and even and not square, where the model allows. Rejects a model
-// for which none is found, asking for --input.
+// set. Symbolic ones give two, odd and even and not square, where the model allows. The sizes of
+// the user's `samples` are tried when the first guesses fail. Rejects a model for which none is
+// found, asking for --input.
 std::vector<WorkingShapes> FindWorkingShapes(const SourceModel& model,
                                              const Translators& translators,
                                              const TranslateOptions& options,
-                                             const Translated& translated);
+                                             const Translated& translated,
+                                             std::span<const NamedTensors> samples);
 
 }  // namespace onnxferry

@@ -45,8 +45,8 @@ class ShapeSearch {
     }
   }
 
-  std::vector<WorkingShapes> Run() {
-    if (!FindFirst()) {
+  std::vector<WorkingShapes> Run(std::span<const NamedTensors> samples) {
+    if (!FindFirst(samples)) {
       auto describe = [](std::string* text, const OnnxValueInfo& input) {
         absl::StrAppend(text, input.name, "=", ToString(input.type.dims));
       };
@@ -71,6 +71,8 @@ class ShapeSearch {
     return found == symbols_.end() ? symbols_.emplace_back(Symbol{name}) : *found;
   }
 
+  int64_t IndexOf(const std::string& name) { return &SymbolNamed(name) - symbols_.data(); }
+
   Ints Uniform(int64_t batch, int64_t height, int64_t width) const {
     Ints sizes;
     for (const Symbol& symbol : symbols_) {
@@ -79,7 +81,19 @@ class ShapeSearch {
     return sizes;
   }
 
-  bool FindFirst() {
+  Ints SizesIn(const NamedTensors& sample) {
+    Ints sizes(symbols_.size(), 1);
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      const Dims& dims = inputs_[i].type.dims;
+      const Shape& shape = sample[i].tensor.shape();
+      for (size_t axis = 0; axis < std::min(dims.size(), shape.size()); ++axis) {
+        if (!dims[axis].known()) sizes[IndexOf(dims[axis].symbol)] = shape[axis];
+      }
+    }
+    return sizes;
+  }
+
+  bool FindFirst(std::span<const NamedTensors> samples) {
     Ints common(std::begin(kImageSizes), std::end(kImageSizes));
     common.insert(has_image_ ? common.end() : common.begin(), std::begin(kOtherSizes),
                   std::end(kOtherSizes));
@@ -91,6 +105,9 @@ class ShapeSearch {
       if (symbols_[i].turn >= 0 && symbols_[i].suggested > 0) suggested[i] = symbols_[i].suggested;
     }
     if (Works(suggested)) return true;
+    for (const NamedTensors& sample : samples) {
+      if (Works(SizesIn(sample))) return true;
+    }
 
     for (const Ints& sizes : {common, AxisRange(1, kLargestScannedSize + 1)}) {
       for (int64_t size : sizes) {
@@ -137,7 +154,7 @@ class ShapeSearch {
       Shape& shape = shapes.inputs.emplace_back();
       double elements = 1;
       for (const Dim& dim : input.type.dims) {
-        shape.push_back(dim.known() ? dim.size : sizes[&SymbolNamed(dim.symbol) - symbols_.data()]);
+        shape.push_back(dim.known() ? dim.size : sizes[IndexOf(dim.symbol)]);
         elements *= dim.known() ? 1 : shape.back();
       }
       if (elements > kMaxSampleElements) return false;
@@ -175,14 +192,15 @@ class ShapeSearch {
 std::vector<WorkingShapes> FindWorkingShapes(const SourceModel& model,
                                              const Translators& translators,
                                              const TranslateOptions& options,
-                                             const Translated& translated) {
+                                             const Translated& translated,
+                                             std::span<const NamedTensors> samples) {
   WorkingShapes fixed;
   for (const OnnxValueInfo& input : translated.inputs) {
     if (!std::ranges::all_of(input.type.dims, &Dim::known)) {
       // Fixed sizes may take another form, which needs another opset. No trial is ever written.
       TranslateOptions any_opset = options;
       any_opset.opset = kNewestOpset;
-      return ShapeSearch(model, Walker(model, translators, any_opset), translated).Run();
+      return ShapeSearch(model, Walker(model, translators, any_opset), translated).Run(samples);
     }
     Shape& shape = fixed.inputs.emplace_back();
     for (const Dim& dim : input.type.dims) shape.push_back(dim.size);

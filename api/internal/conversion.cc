@@ -67,8 +67,8 @@ OnnxModel Conversion::Build() {
 void Conversion::MakePlans() {
   const SourceModel& model = source_.model;
   const std::vector<int> ids = model.graph.LiveInputs();
-  for (const WorkingShapes& shapes :
-       FindWorkingShapes(model, source_.translators, translate_options_, translated_)) {
+  for (const WorkingShapes& shapes : FindWorkingShapes(
+           model, source_.translators, translate_options_, translated_, source_.samples)) {
     const TypeLookup type_of = [&](Edge edge) -> std::optional<TensorType> {
       const std::vector<TensorType>& types = shapes.types[edge.node];
       if (edge.output >= types.size()) return std::nullopt;

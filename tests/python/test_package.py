@@ -64,6 +64,16 @@ def test_a_sample_gives_the_rank_but_fixes_no_size(tmp_path):
     assert x.shape == ("N", "x_1", "x_2")
 
 
+def test_a_sample_gives_sizes_that_the_search_cannot_find(tmp_path):
+    row = Node("slice_axis", "axis=0 begin=2000 end=2001", Variable("x"))
+    symbol = save_model(tmp_path / "net", [row])
+    options = {"inputs": {"x": ("N", 2)}}
+    with pytest.raises(onnxferry.BadInputError, match="pass a --sample"):
+        onnxferry.export(symbol, tmp_path / "net.onnx", **options)
+    sample = np.ones((2001, 2), np.float32)
+    assert onnxferry.export(symbol, tmp_path / "net.onnx", sample=sample, **options).path.exists()
+
+
 def test_run_keeps_the_order_of_outputs():
     outputs = onnxferry.run(EXAMPLE, SAMPLE["data"], outputs=["scores", "conv0_fwd"])
     assert list(outputs) == ["scores", "conv0_fwd"]
