@@ -132,7 +132,9 @@ Value SumPool(Value x, const Window& window) {
 
 Value GlobalMaxPool(Value x) {
   if (Runs(x.builder(), "GlobalMaxPool", x.dtype())) return GlobalPool("GlobalMaxPool", x);
-  return ReduceMax(x, AxisRange(2, x.rank()), /*keepdims=*/true);
+  // A pool passes over NaN.
+  const double lowest = Lowest(x.dtype());
+  return ReduceMax(Where(x > lowest, x, lowest), AxisRange(2, x.rank()), /*keepdims=*/true);
 }
 
 Value GlobalAveragePool(Value x) {

@@ -15,6 +15,21 @@ Tensor DrawLike(const Tensor& tensor, int round, uint64_t seed) {
   return Draw({.dtype = tensor.dtype(), .shape = tensor.shape()}, round, seed);
 }
 
+// A file that has cast integers to floats may skip a later cast to integers and back.
+bool MayRelyOnWholeNumbers(const FileGraph& file, const Span& span, int value,
+                           const Tensor& tensor) {
+  const int producer = file.values()[value].producer;
+  return span.nodes.size() > 1 && producer != FileGraph::kNone &&
+         file.model().graph.nodes[producer].op == "Cast" && IsFloat(tensor.dtype()) &&
+         AllWhole(tensor);
+}
+
+Tensor DrawBitsLike(const Tensor& tensor, uint64_t seed) {
+  return Draw(
+      {.dtype = tensor.dtype(), .shape = tensor.shape(), .role = {InputRole::Kind::kIndex, 2}}, 0,
+      seed);
+}
+
 }  // namespace
 
 std::optional<Probe> PlanProbe(const Layout& layout, const Region& region) {
@@ -48,7 +63,10 @@ Substitutes DrawSubstitutes(const Layout& layout, const Span& span, const Source
     if (layout.source().nodes[edge.node].is_operator() && !exercise.IsFixed(edge.node) &&
         (only_numbers || tensor.count() > 1) && CarriesData(tensor)) {
       // Edges that share an ONNX value must get the same tensor.
-      substitutes[edge] = DrawLike(tensor, round, Subseed(seed, layout.ValueOf(edge)));
+      const int value = layout.ValueOf(edge);
+      substitutes[edge] = MayRelyOnWholeNumbers(layout.file(), span, value, tensor)
+                              ? DrawBitsLike(tensor, Subseed(seed, value))
+                              : DrawLike(tensor, round, Subseed(seed, value));
     }
   }
   return substitutes;

@@ -11,8 +11,7 @@ namespace onnxferry::kernels {
 // The window that covers the whole of each image of this shape.
 Window GlobalWindow(const Shape& input);
 
-// NaNs count as minus infinity. A window that lies wholly on padding gives the lowest finite
-// number.
+// Starts from the lowest finite number, and passes over NaN.
 Tensor MaxPool(const Tensor& x, const Window& window);
 
 // Where the first maximum of each window is, as an int64 offset into its own image plane, or -1.

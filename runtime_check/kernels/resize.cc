@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "core/error.h"
 #include "runtime_check/kernels/float_lane.h"
@@ -14,27 +13,25 @@ namespace {
 
 template <typename T>
 struct WeightedSum {
-  static constexpr T kStart = 0;
   static T Add(T total, T value, T weight) { return total + weight * value; }
 };
 
 template <typename T>
 struct Largest {
-  static constexpr T kStart = -std::numeric_limits<T>::infinity();
   static T Add(T best, T value, T /*weight*/) { return value > best ? value : best; }
 };
 
 // Resamples one [size, inner] block.
 template <typename Combine, typename T>
-void ResampleBlock(const T* x, int64_t inner, const AxisTaps& taps, T empty, T* y) {
+void ResampleBlock(const T* x, int64_t inner, const AxisTaps& taps, T start, T* y) {
   for (const std::vector<Tap>& sources : taps) {
     if (inner == 1) {
-      T total = sources.empty() ? empty : Combine::kStart;
+      T total = start;
       for (const Tap& tap : sources) total = Combine::Add(total, x[tap.index], tap.weight);
       *y++ = total;
       continue;
     }
-    std::fill_n(y, inner, sources.empty() ? empty : Combine::kStart);
+    std::fill_n(y, inner, start);
     for (const Tap& tap : sources) {
       const T* from = x + tap.index * inner;
       const T weight = tap.weight;
@@ -45,9 +42,9 @@ void ResampleBlock(const T* x, int64_t inner, const AxisTaps& taps, T empty, T* 
   }
 }
 
-// `empty` is the value of an element without taps.
+// Each element combines `start` with its taps.
 template <template <typename> typename Combine>
-Tensor ResampleBy(const Tensor& x, int64_t axis, const AxisTaps& taps, double empty) {
+Tensor ResampleBy(const Tensor& x, int64_t axis, const AxisTaps& taps, double start) {
   const AxisSplit blocks = SplitAt(x.shape(), axis);
   int64_t tap_count = 0;
   for (const std::vector<Tap>& sources : taps) {
@@ -65,7 +62,7 @@ Tensor ResampleBy(const Tensor& x, int64_t axis, const AxisTaps& taps, double em
     ParallelFor(blocks.outer, tap_count * blocks.inner, [&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i) {
         ResampleBlock<Combine<T>, T>(from + i * blocks.size * blocks.inner, blocks.inner, taps,
-                                     empty, to + i * shape[axis] * blocks.inner);
+                                     start, to + i * shape[axis] * blocks.inner);
       }
     });
     return y;

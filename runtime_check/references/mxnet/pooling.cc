@@ -75,9 +75,8 @@ Tensor PoolingV1(const Tensor& x, const PoolingV1Attrs& attrs) {
   const Tensor padded = kernels::Pad(x, pads, pads, kernels::PadMode::kConstant);
   Tensor y = Pool(padded, window, Divisor::kKernel, attrs);
   if (attrs.pool_type != kMax) return y;
-  const Tensor empty =
-      kernels::Equal(kernels::ArgMaxPool(padded, window), Tensor::Scalar<int64_t>(-1));
-  return kernels::Where(empty, Tensor::Full(y.dtype(), {}, -HUGE_VAL), y);
+  const Tensor taps = kernels::SumPool(Tensor::Full(kFloat32, padded.shape(), 1), window);
+  return kernels::Where(taps.As(kBool), y, Tensor::Full(y.dtype(), {}, -HUGE_VAL));
 }
 
 Agreement PoolingAgreement(const SourceGraph& graph, const SourceNode& node) {
