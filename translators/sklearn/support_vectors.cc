@@ -11,10 +11,11 @@ namespace {
 
 struct MachineAttrs {
   // Class after class. For a precomputed kernel, their columns in the input. A linear kernel has
-  // none, and a row of `coef` for each pair of classes.
+  // none, and the features take their place.
   Tensor vectors;
   Tensor counts;  // Of each class's vectors.
-  Tensor coef;    // [classes - 1, vectors]: a vector's weight against each of the other classes.
+  // [pairs, vectors]. Or [classes - 1, vectors]: a vector's weight against each other class.
+  Tensor coef;
   Tensor intercept;
   KernelAttrs kernel;
   void Read(AttrReader& read) {
@@ -51,17 +52,30 @@ Value RadialBasis(Value x, Value vectors, Value center, double gamma) {
   return Exp(Linear(Concat({x, Squares(x)}, 1), weight, -terms));
 }
 
-// [N, rows of coef]: the weighted sums of the kernel over `count` vectors from `first`.
-Value KernelSums(Value x, const MachineAttrs& attrs, int64_t first, int64_t count) {
-  if (count == 0) return Full(x.builder(), kFloat64, {x.size(0), attrs.coef.size(0)}, 0);
-  const std::string& kernel = attrs.kernel.kernel;
+Value KernelOf(Value x, const MachineAttrs& attrs, int64_t first, int64_t count) {
   const Value all = x.builder().Constant(attrs.vectors);
   const Value vectors = Narrow(all, 0, first, count);
-  const Value coef = Narrow(Like(x, attrs.coef), 1, first, count);
-  if (kernel == "precomputed") return Linear(Gather(x, vectors, 1), coef, {});
-  if (kernel != "rbf") return Linear(Kernel(x, vectors, attrs.kernel), coef, {});
-  const double gamma = attrs.kernel.gamma.value_or(1);
-  return Linear(RadialBasis(x, vectors, ReduceMean(all, {0}), gamma), coef, {});
+  if (attrs.kernel.kernel == "precomputed") return Gather(x, vectors, 1);
+  if (attrs.kernel.kernel != "rbf") return Kernel(x, vectors, attrs.kernel);
+  return RadialBasis(x, vectors, ReduceMean(all, {0}), attrs.kernel.gamma.value_or(1));
+}
+
+// [N, rows of coef]: adds to `sums`, which may be left out, the weighted kernel of each vector in
+// [begin, end). Taking them in blocks bounds the memory that one row needs.
+Value KernelSums(Value x, const MachineAttrs& attrs, int64_t begin, int64_t end, Value sums = {}) {
+  constexpr int64_t kVectorsPerBlock = 1024;
+  if (begin == end) {
+    const Value zeros = Full(x.builder(), kFloat64, {x.size(0), attrs.coef.size(0)}, 0);
+    return sums.defined() ? zeros + sums : zeros;
+  }
+  for (int64_t blocks = std::max<int64_t>(1, (end - begin) / kVectorsPerBlock); blocks > 0;
+       --blocks) {
+    const int64_t count = (end - begin) / blocks;
+    const Value coef = Narrow(Like(x, attrs.coef), 1, begin, count);
+    sums = Linear(KernelOf(x, attrs, begin, count), coef, sums);
+    begin += count;
+  }
+  return sums;
 }
 
 // The pairs of classes in libsvm's order: (0, 1), (0, 2), ..., (1, 2), ...
@@ -88,11 +102,12 @@ Value Decisions(Value x, const MachineAttrs& attrs) {
   x = Cast(x, kFloat64);
   if (attrs.kernel.kernel == "linear") return Affine(x, attrs.coef, attrs.intercept);
   const Value intercept = Like(x, attrs.intercept);
-  if (attrs.coef.size(0) == 1) return KernelSums(x, attrs, 0, attrs.coef.size(1)) + intercept;
+  if (attrs.coef.size(0) == attrs.intercept.count())
+    return KernelSums(x, attrs, 0, attrs.coef.size(1), intercept);
   Values by_class;
   int64_t first = 0;
   for (int64_t count : attrs.counts.ToVector<int64_t>()) {
-    by_class.push_back(KernelSums(x, attrs, first, count));
+    by_class.push_back(KernelSums(x, attrs, first, first + count));
     first += count;
   }
   const Value sums = Concat(by_class, 1);

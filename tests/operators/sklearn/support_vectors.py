@@ -17,6 +17,11 @@ def six_classes(rng):
     return DATA["regression"](rng)[0], 10 * rng.integers(0, 6, ROWS)
 
 
+def four_classes(rng):
+    x, y = six_classes(rng)
+    return x, y % 40
+
+
 def products(rng):
     x, y = DATA["multiclass"](rng)
     return x @ x[: ROWS * 2 // 3].T, y
@@ -39,6 +44,7 @@ CASES = [
     Case(SVC(**PLATT), opset=13),
     Case(SVC(kernel="linear", **PLATT), six_classes, DOUBLE),
     Case(SVC(kernel="precomputed"), products),
+    Case(SVC(kernel="poly"), four_classes, DOUBLE),
     Case(SVC(), sparse_counts, SINGLE),
     Case(SVC(kernel="linear"), sparse_counts, DOUBLE),
     Case(SVC(kernel=lambda a, b: a @ b.T), dtypes=DOUBLE, refused="custom function"),

@@ -22,7 +22,7 @@ void ForestAttrs::Read(AttrReader& read) {
   read.Required("left_at", left_at).Required("right_at", right_at);
   read.Required("feature_at", feature_at).Required("threshold_at", threshold_at);
   read("missing_left_at", missing_left_at)("has_categories_at", has_categories_at);
-  read("category_set_at", category_set_at);
+  read("category_set_at", category_set_at)("category_counts", category_counts);
 }
 
 Tree::Tree(const ForestAttrs& attrs, int64_t index)
@@ -43,9 +43,13 @@ Tree::Tree(const ForestAttrs& attrs, int64_t index)
 
 bool Tree::IsSound(int32_t split) const {
   auto follows = [&](int32_t child) { return child > split && child < size_; };
+  auto has_set = [&] {
+    return category_set(split) < category_bits_.size() / kWordsPerSet &&
+           feature(split) < std::ssize(attrs_->category_counts);
+  };
   return follows(left(split)) && follows(right(split)) && feature(split) >= 0 &&
          (columns_.empty() || feature(split) < std::ssize(columns_)) &&
-         (!has_categories(split) || category_set(split) < category_bits_.size() / kWordsPerSet);
+         (!has_categories(split) || has_set());
 }
 
 double Tree::threshold(int32_t node, DType dtype) const {
@@ -56,12 +60,14 @@ double Tree::threshold(int32_t node, DType dtype) const {
   return nearest > exact ? std::nextafter(nearest, -kInfinity) : nearest;
 }
 
-Ints Tree::left_categories(int32_t node) const {
+Ints Tree::categories(int32_t node, bool going_left) const {
   Ints codes;
   if (is_leaf(node) || !has_categories(node)) return codes;
   const auto words = category_bits_.subspan(category_set(node) * kWordsPerSet, kWordsPerSet);
-  for (int code = 0; code < kCategories; ++code) {
-    if ((words[code / kBitsPerWord] >> (code % kBitsPerWord) & 1) != 0) codes.push_back(code);
+  const int64_t count = std::min<int64_t>(kCategories, attrs_->category_counts[feature(node)]);
+  for (int64_t code = 0; code < count; ++code) {
+    const bool goes_left = (words[code / kBitsPerWord] >> (code % kBitsPerWord) & 1) != 0;
+    if (goes_left == going_left) codes.push_back(code);
   }
   return codes;
 }

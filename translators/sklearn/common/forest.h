@@ -25,6 +25,7 @@ struct ForestAttrs {
   int64_t category_set_at = 0;  // The node's row in `category_bits`.
 
   Tensors category_bits;     // For each tree, uint32[sets, 8]: which of the codes go left.
+  Ints category_counts;      // How many codes each of the first features has.
   Tensors columns;           // For each tree, the input's column for each feature, if they differ.
   bool rounds_input = true;  // To float32.
   void Read(AttrReader& read);
@@ -51,8 +52,9 @@ class Tree {
   // A threshold that `dtype` holds, and that sends each of its values the same way as the tree's.
   // In a split on categories, it lies below every code.
   double threshold(int32_t node, DType dtype) const;
-  // The codes that go left besides. Most splits have none.
-  Ints left_categories(int32_t node) const;
+  bool has_categories(int32_t node) const { return Flag(node, attrs_->has_categories_at); }
+  // The codes that go one way. Any other node than a split on categories has none.
+  Ints categories(int32_t node, bool going_left) const;
 
  private:
   template <typename T>
@@ -65,7 +67,6 @@ class Tree {
     return at && Field<uint8_t>(node, *at) != 0;
   }
   int32_t feature(int32_t node) const { return Field<int32_t>(node, attrs_->feature_at); }
-  bool has_categories(int32_t node) const { return Flag(node, attrs_->has_categories_at); }
   uint32_t category_set(int32_t node) const {
     return Field<uint32_t>(node, attrs_->category_set_at);
   }

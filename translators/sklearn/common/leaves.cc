@@ -38,7 +38,7 @@ int64_t CountTrees(Grove grove) { return std::ssize(grove); }
 class LeafSum {
  public:
   LeafSum(const Forest& forest, const LeafAttrs& attrs)
-      : forest_(forest), turns_(attrs.turns), scale_(attrs.scale) {
+      : forest_(forest), turns_(attrs.turns), scale_(attrs.scale), baseline_(attrs.baseline) {
     const Grove trees = forest.trees();
     Require(attrs.values.size() == trees.size() && turns_ > 0 && trees.size() % turns_ == 0,
             "the leaves' values do not fit the trees");
@@ -49,6 +49,8 @@ class LeafSum {
               "the leaves' values do not fit tree ", tree.index());
       values_.push_back(values.values<double>().data());
     }
+    Require(!baseline_.defined() || (width_ == 1 && baseline_.count() == turns_),
+            "the baseline must have a number for each turn");
   }
 
   Value Total() const {
@@ -77,12 +79,14 @@ class LeafSum {
 
   Value Voted() const {
     // Counts are exact in float32, in which the trees are smaller.
-    const bool counts = scale_ == 1 && AllLeaves(HasAOne);
+    const bool counts = scale_ == 1 && !baseline_.defined() && AllLeaves(HasAOne);
     const Value x = counts ? forest_.input() : Cast(forest_.input(), kFloat64);
     auto vote = [&](const Tree& tree, int32_t leaf) {
       const Row row = RowOf(tree, leaf);
       const int64_t column = (std::ranges::find_if(row, IsNotZero) - row.begin()) % width_;
-      return Vote{tree.index() % turns_ * width_ + column, scale_ * row[column]};
+      const bool starts = baseline_.defined() && tree.index() < turns_;
+      const double start = starts ? baseline_.values<double>()[tree.index()] : 0;
+      return Vote{tree.index() % turns_ * width_ + column, start + scale_ * row[column]};
     };
     Values sums;
     for (const Grove grove : Cut(forest_.trees(), turns_, kNodesPerEnsemble, CountNodes)) {
@@ -99,7 +103,7 @@ class LeafSum {
       const Value terms = RowsReached(grove);
       sum = ReduceSum(sum.defined() ? Concat({Unsqueeze(sum, {1}), terms}, 1) : terms, {1});
     }
-    return sum;
+    return baseline_.defined() ? sum + Like(sum, baseline_) : sum;
   }
 
   // [N, rounds, turns * width]. A leaf holds one number, which is its row in a table.
@@ -123,6 +127,7 @@ class LeafSum {
   int64_t width_;
   int64_t turns_;
   double scale_;
+  Tensor baseline_;
 };
 
 }  // namespace
@@ -144,7 +149,6 @@ Value LeafNumbers(const Forest& forest, Grove grove, const NumberOf& number) {
 Value SumOfLeaves(Value x, const ForestAttrs& trees, const LeafAttrs& leaves, Value start) {
   const Forest forest(x, trees);
   Value sum = LeafSum(forest, leaves).Total();
-  if (leaves.baseline.defined()) start = Like(sum, leaves.baseline);
   if (start.defined()) sum = sum + start;
   return leaves.divisor == 1 ? sum : sum / leaves.divisor;
 }

@@ -13,8 +13,8 @@ struct LeafAttrs {
   Tensors values;      // For each tree, float64[nodes, width].
   int64_t turns = 1;   // Boosting takes the classes in turn: tree t adds to column t % turns.
   double scale = 1;    // Of each value.
-  Tensor baseline;     // Added to the sum,
-  double divisor = 1;  // which is then divided by this.
+  Tensor baseline;     // Where each turn's sum starts.
+  double divisor = 1;  // Of the sum.
   void Read(AttrReader& read) {
     read.Numbered("values", values)("turns", turns)("scale", scale);
     read("baseline", baseline)("divisor", divisor);

@@ -20,21 +20,24 @@ class EnsembleTables {
     for (int32_t node = 0; node < tree.size(); ++node) {
       places[node] = tree.is_leaf(node) ? PlaceOf(vote_(tree, node)) : next_split++;
     }
-    auto add_branch = [&](Branches& branches, int32_t child) {
-      branches.places.push_back(places[child]);
-      branches.are_leaves.push_back(tree.is_leaf(child));
+    auto add_branches = [&](int32_t if_true, int32_t if_false) {
+      true_.Add(places[if_true], tree.is_leaf(if_true));
+      false_.Add(places[if_false], tree.is_leaf(if_false));
     };
     // A tree of one leaf is written as a split that leads there both ways.
     if (tree.is_leaf(0)) {
       AddTest(0, kAtMost, 0, false);
-      add_branch(left_, 0);
-      add_branch(right_, 0);
+      add_branches(0, 0);
     }
     for (int32_t node = 0; node < tree.size(); ++node) {
       if (tree.is_leaf(node)) continue;
-      AddTestOf(tree, node);
-      add_branch(left_, tree.left(node));
-      add_branch(right_, tree.right(node));
+      // ONNX Runtime merges one test of membership into the one before it, and forgets where NaN
+      // goes. So the set is always the side that NaN does not take.
+      const bool tests_left = !(tree.has_categories(node) && tree.missing_left(node));
+      AddTestOf(tree, node, tests_left);
+      const int32_t left = tree.left(node);
+      const int32_t right = tree.right(node);
+      add_branches(tests_left ? left : right, tests_left ? right : left);
     }
     SeparateLeavesOf(root);
   }
@@ -46,14 +49,14 @@ class EnsembleTables {
     attributes.emplace_back("nodes_featureids", std::move(features_));
     attributes.emplace_back("nodes_modes", Tensor::Vector(modes_));
     attributes.emplace_back("nodes_splits", Tensor::Vector(thresholds_).As(dtype_));
-    attributes.emplace_back("nodes_truenodeids", std::move(left_.places));
-    attributes.emplace_back("nodes_trueleafs", std::move(left_.are_leaves));
-    attributes.emplace_back("nodes_falsenodeids", std::move(right_.places));
-    attributes.emplace_back("nodes_falseleafs", std::move(right_.are_leaves));
+    attributes.emplace_back("nodes_truenodeids", std::move(true_.places));
+    attributes.emplace_back("nodes_trueleafs", std::move(true_.are_leaves));
+    attributes.emplace_back("nodes_falsenodeids", std::move(false_.places));
+    attributes.emplace_back("nodes_falseleafs", std::move(false_.are_leaves));
     attributes.emplace_back("leaf_targetids", std::move(columns_));
     attributes.emplace_back("leaf_weights", Tensor::Vector(weights_).As(dtype_));
-    if (std::ranges::count(missing_left_, 1) > 0) {
-      attributes.emplace_back("nodes_missing_value_tracks_true", std::move(missing_left_));
+    if (std::ranges::count(true_if_missing_, 1) > 0) {
+      attributes.emplace_back("nodes_missing_value_tracks_true", std::move(true_if_missing_));
     }
     if (!members_.empty()) {
       attributes.emplace_back("membership_values", Tensor::Vector(members_).As(dtype_));
@@ -68,6 +71,10 @@ class EnsembleTables {
   struct Branches {
     Ints places;
     Ints are_leaves;
+    void Add(int64_t place, bool is_leaf) {
+      places.push_back(place);
+      are_leaves.push_back(is_leaf);
+    }
   };
 
   int64_t AddLeaf(Vote vote) {
@@ -84,25 +91,25 @@ class EnsembleTables {
 
   // Where a root leads to one leaf both ways, ONNX Runtime takes the root's number for the leaf's.
   void SeparateLeavesOf(int64_t root) {
-    int64_t& place = right_.places[root];
-    if (left_.are_leaves[root] != 0 && right_.are_leaves[root] != 0 &&
-        left_.places[root] == place) {
+    int64_t& place = false_.places[root];
+    if (true_.are_leaves[root] != 0 && false_.are_leaves[root] != 0 &&
+        true_.places[root] == place) {
       place = AddLeaf({columns_[place], weights_[place]});
     }
   }
 
-  void AddTest(int64_t feature, uint8_t mode, double threshold, bool missing_left) {
+  void AddTest(int64_t feature, uint8_t mode, double threshold, bool true_if_missing) {
     features_.push_back(feature);
     modes_.push_back(mode);
     thresholds_.push_back(threshold);
-    missing_left_.push_back(missing_left);
+    true_if_missing_.push_back(true_if_missing);
   }
 
-  void AddTestOf(const Tree& tree, int32_t node) {
+  void AddTestOf(const Tree& tree, int32_t node, bool tests_left) {
     // ONNX Runtime cannot load an empty set, which the threshold expresses too.
-    const Ints members = tree.left_categories(node);
+    const Ints members = tree.categories(node, tests_left);
     AddTest(tree.column(node), members.empty() ? kAtMost : kMember, tree.threshold(node, dtype_),
-            tree.missing_left(node));
+            tests_left && tree.missing_left(node));
     if (members.empty()) return;
     members_.insert(members_.end(), members.begin(), members.end());
     members_.push_back(std::nan(""));
@@ -115,9 +122,9 @@ class EnsembleTables {
   std::vector<uint8_t> modes_;
   std::vector<double> thresholds_;
   std::vector<double> members_;
-  Ints missing_left_;
-  Branches left_;
-  Branches right_;
+  Ints true_if_missing_;
+  Branches true_;
+  Branches false_;
   Ints columns_;
   std::vector<double> weights_;
   absl::flat_hash_map<std::pair<int64_t, double>, int64_t> leaves_;
@@ -140,7 +147,7 @@ class Descent {
       missing_left_.push_back(!is_leaf && tree.missing_left(node));
       left_.push_back(root + (is_leaf ? node : tree.left(node)));
       right_.push_back(root + (is_leaf ? node : tree.right(node)));
-      AddCategories(tree.left_categories(node));
+      AddCategories(tree.categories(node, /*going_left=*/true));
       if (!is_leaf) depths[tree.left(node)] = depths[tree.right(node)] = depths[node] + 1;
     }
     depth_ = std::max(depth_, std::ranges::max(depths));

@@ -2,11 +2,27 @@
 
 from __future__ import annotations
 
+from itertools import combinations
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from onnxferry._sklearn.data import Data, dense
 from onnxferry._sklearn.readers.scores import Head, above, largest, scored
 from onnxferry._sklearn.step import Step, reads
+
+# With so few, a row of weights for each pair is faster than a product for each class.
+_FEW_CLASSES = 4
+
+
+def _weights(model: Any) -> NDArray[Any]:
+    weights, classes = dense(model._dual_coef_), range(len(getattr(model, "classes_", ())))
+    if not 2 < len(classes) <= _FEW_CLASSES:
+        return weights
+    owners = np.repeat(classes, model._n_support)
+    pairs = combinations(classes, 2)
+    return np.array([weights[j - 1] * (owners == i) + weights[i] * (owners == j) for i, j in pairs])
 
 
 def _machine(step: Step, op: str, head: Head | None = None, **attributes: Any) -> Data:
@@ -18,7 +34,7 @@ def _machine(step: Step, op: str, head: Head | None = None, **attributes: Any) -
         attributes["coef"] = sign * dense(model.coef_)
     else:
         vectors = model.support_ if model.kernel == "precomputed" else model.support_vectors_
-        attributes |= {"vectors": dense(vectors), "coef": dense(model._dual_coef_)}
+        attributes |= {"vectors": dense(vectors), "coef": _weights(model)}
         attributes |= {"gamma": model._gamma, "degree": model.degree, "coef0": model.coef0}
     attributes |= {"kernel": model.kernel, "counts": model._n_support}
     return scored(step, op, head, intercept=model._intercept_, **attributes)

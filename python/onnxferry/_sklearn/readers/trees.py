@@ -153,11 +153,12 @@ def histogram_boosting(step: Step) -> Data:
     model = step.estimator
     if _link_of(model) not in _INVERSE_LINKS:
         return step.refuse(f"its loss has the link {_link_of(model)}, which has no translator")
-    order, operands = np.arange(model.n_features_in_), []
+    order, operands, counts = np.arange(model.n_features_in_), [], None
     if model.is_categorical_ is not None:
         categorical, numeric = order[model.is_categorical_], order[~model.is_categorical_]
         order = np.concatenate([categorical, numeric])
         operands = [_with_codes_first(step, categorical.tolist(), numeric.tolist())]
+        counts = [len(codes) for codes in model._bin_mapper.bin_thresholds_[: len(categorical)]]
     predictors = [predictor for turn in model._predictors for predictor in turn]
     return scored(
         step,
@@ -166,5 +167,6 @@ def histogram_boosting(step: Step) -> Data:
         operands,
         turns=model.n_trees_per_iteration_,
         baseline=model._baseline_prediction,
+        category_counts=counts,
         **histogram_trees(step, predictors, order),
     )
