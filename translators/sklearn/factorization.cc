@@ -3,9 +3,10 @@
 
 #include <numbers>
 
-#include "onnx_emit/layers.h"
+#include "onnx_emit/matrices.h"
 #include "onnx_emit/reductions.h"
 #include "translators/sklearn/common/arrays.h"
+#include "translators/sklearn/common/pairwise.h"
 #include "translators/sklearn/common/scores.h"
 #include "translators/translator.h"
 
@@ -13,9 +14,6 @@ namespace onnxferry::sklearn {
 namespace {
 
 Value Total(Value matrix) { return ReduceSum(matrix, {0, 1}); }
-
-// The dot product of each row of `a` with each row of `b`.
-Value Products(Value a, Value b) { return Linear(a, b, {}); }
 
 struct SolverAttrs {
   Tensor components;  // [K, F]
@@ -43,9 +41,8 @@ Value CoordinateDescent(Value input, const SolverAttrs& solver, const PenaltyAtt
   Builder& builder = input.builder();
   const Value x = AsFloats(input);
   const Value h = Like(x, solver.components);
-  const Value places = Iota(builder, h.size(0));
-  const Value gram =
-      Like(x, solver.gram) + Cast(Unsqueeze(places, {1}) == places, x.dtype()) * penalty.l2;
+  const Value products = Like(x, solver.gram);
+  const Value gram = products + IdentityFor(products, h.size(0)) * penalty.l2;
   const Value targets = Products(h, x) - penalty.l1;  // As the codes are here, this is [K, N].
   const Value zero = builder.Scalar(x.dtype(), 0);
 
@@ -72,7 +69,7 @@ Value CoordinateDescent(Value input, const SolverAttrs& solver, const PenaltyAtt
 struct DivergenceAttrs {
   double beta = 2;
   bool minibatch = false;  // MiniBatchNMF watches the codes change, and NMF the divergence.
-  Tensor sums;             // Of each component.
+  Tensor sums;             // Of each component, for beta 1.
   void Read(AttrReader& read) { read("beta", beta)("sums", sums)("minibatch", minibatch); }
 };
 
@@ -80,22 +77,29 @@ struct DivergenceAttrs {
 struct Factorization {
   Value x;
   Value h;
-  Value fixed;  // What the update needs of h alone: its Gram matrix, or for beta 1 its row sums.
+  Value gram;
+  Value sums;  // In the type that they were fitted in.
   double beta;
   PenaltyAttrs penalty;
 
   static Value Floored(Value product) { return Maximum(product, Epsilon(kFloat32)); }
 
-  Value Updated(Value codes) const {
+  // The parts of the gradient that raise the codes, and that lower them.
+  Value Push(Value codes) const {
+    if (beta == 2) return Products(x, h);
     const Value product = MatMul(codes, h);
-    const Value above =
-        Products(beta == 2 ? x : x * Pow(beta < 2 ? Floored(product) : product, beta - 2), h);
-    const Value pull = beta == 2 ? MatMul(codes, fixed)
-                       : beta == 1
-                           ? fixed
-                           : Products(Pow(beta < 1 ? Floored(product) : product, beta - 1), h);
-    const Value below = pull + penalty.l1 + codes * penalty.l2;
-    const Value ratio = above / Where(below == 0, Epsilon(kFloat32), below);
+    return Products(x * Pow(beta < 2 ? Floored(product) : product, beta - 2), h);
+  }
+  Value Pull(Value codes) const {
+    if (beta == 2) return MatMul(codes, gram) + penalty.l1;
+    if (beta == 1) return Cast(sums + penalty.l1, x.dtype());
+    const Value product = MatMul(codes, h);
+    return Products(Pow(beta < 1 ? Floored(product) : product, beta - 1), h) + penalty.l1;
+  }
+
+  Value Updated(Value codes) const {
+    const Value pull = Pull(codes) + codes * penalty.l2;
+    const Value ratio = Push(codes) / Where(pull == 0, Epsilon(kFloat32), pull);
     if (beta >= 1 && beta <= 2) return codes * ratio;
     return codes * Pow(ratio, 1 / (beta < 1 ? 2 - beta : beta - 1));
   }
@@ -115,42 +119,42 @@ struct Factorization {
 };
 
 Value UntilCodesSettle(const Factorization& problem, Value start, const SolverAttrs& solver) {
-  return Loop(start.builder(), solver.steps, {}, {start},
-              [&](Value, const Values& state) {
-                const Value codes = problem.Updated(state[0]);
-                if (solver.tolerance == 0) return Step{.states = {codes}};
-                const Value change = codes - state[0];
-                const Value share = Sqrt(Total(change * change) / Total(codes * codes));
-                return Step{.states = {codes}, .go_on = !(share <= solver.tolerance)};
-              })
-      .states[0];
+  auto update = [&](Value, const Values& state) {
+    const Value codes = problem.Updated(state[0]);
+    if (solver.tolerance == 0) return Step{.states = {codes}};
+    const Value change = codes - state[0];
+    const Value share = Sqrt(Total(change * change) / Total(codes * codes));
+    return Step{.states = {codes}, .go_on = !(share <= solver.tolerance)};
+  };
+  return Loop(start.builder(), solver.steps, {}, {start}, update).states[0];
 }
 
 Value UntilErrorSettles(const Factorization& problem, Value start, const SolverAttrs& solver) {
   const Value first = problem.Error(start);
-  return Loop(start.builder(), solver.steps, {}, {start, first},
-              [&](Value i, const Values& state) {
-                Value codes = problem.Updated(state[0]);
-                if (problem.beta < 1) codes = Where(codes < Epsilon(kFloat64), 0, codes);
-                if (solver.tolerance == 0) return Step{.states = {codes, state[1]}};
-                const Value due = Mod(i, 10) == 9;
-                const Value error = If(
-                    due, [&] { return Values{problem.Error(codes)}; },
-                    [&] { return Values{state[1]}; })[0];
-                return Step{.states = {codes, error},
-                            .go_on = !(due & ((state[1] - error) / first < solver.tolerance))};
-              })
-      .states[0];
+  auto update = [&](Value i, const Values& state) {
+    // NMF keeps the sums from step to step, and adds the penalty to them each time.
+    Factorization now = problem;
+    now.sums = problem.sums + Cast(i, problem.sums.dtype()) * problem.penalty.l1;
+    Value codes = now.Updated(state[0]);
+    if (problem.beta < 1) codes = Where(codes < Epsilon(kFloat64), 0, codes);
+    if (solver.tolerance == 0) return Step{.states = {codes, state[1]}};
+    const Value due = Mod(i, 10) == 9;
+    auto measure = [&] { return Values{problem.Error(codes)}; };
+    const Value error = If(due, measure, [&] { return Values{state[1]}; })[0];
+    const Value settled = due & ((state[1] - error) / first < solver.tolerance);
+    return Step{.states = {codes, error}, .go_on = !settled};
+  };
+  return Loop(start.builder(), solver.steps, {}, {start, first}, update).states[0];
 }
 
 Value MultiplicativeUpdates(Value input, const SolverAttrs& solver, const PenaltyAttrs& penalty,
                             const DivergenceAttrs& attrs) {
   const Value x = AsFloats(input);
   const Value h = Like(x, solver.components);
+  const Value sums = x.builder().Constant(attrs.sums);
   const Value start = Expand(Sqrt(ReduceMean(x, {0, 1}) / h.size(0)), {x.size(0), h.size(0)});
   const auto solve = attrs.minibatch ? UntilCodesSettle : UntilErrorSettles;
-  const Value fixed = Like(x, attrs.beta == 1 ? attrs.sums : solver.gram);
-  return solve({x, h, fixed, attrs.beta, penalty}, start, solver);
+  return solve({x, h, Like(x, solver.gram), sums, attrs.beta, penalty}, start, solver);
 }
 
 // Bernardo's algorithm AS 103, which scikit-learn uses. The true digamma differs by up to 1e-9.
@@ -197,58 +201,10 @@ Value Topics(Value input, const SolverAttrs& solver, const TopicAttrs& attrs) {
   return Linked(Loop(builder, solver.steps, {}, start, update).states[0], Link::kNormalized);
 }
 
-// Orthogonal matching pursuit. Each row keeps an orthonormal basis of the atoms that it has taken,
-// written over all atoms, and adds its projection on each new direction to its code.
-Value MatchingPursuit(Value correlations, const SolverAttrs& solver) {
-  Builder& builder = correlations.builder();
-  const Value gram = Like(correlations, solver.gram);
-  const Value places = Iota(builder, gram.size(0));
-  auto take_atom = [&](Value step, const Values& state) {
-    const Value code = state[0], basis = state[1];
-    const Value left = correlations - MatMul(code, gram);
-    const Value best = ArgMax(Abs(left), 1, true);
-    const Value to_best = Gather(gram, best);
-    const Value overlaps = MatMul(to_best, Transpose(basis, {0, 2, 1}));
-    const Value new_part =
-        GatherElements(Squeeze(to_best, {1}), best, 1) - ReduceSum(overlaps * overlaps, {2});
-    const Value gain = GatherElements(left, best, 1);
-    const Value helps = (gain * gain >= solver.tolerance) & (new_part > solver.tolerance) &
-                        (GatherElements(code, best, 1) == 0);
-    const Value rest = Cast(places == best, code.dtype()) - Squeeze(MatMul(overlaps, basis), {1});
-    const Value direction = Where(helps, rest / Sqrt(new_part), 0);
-    const Value is_step = Unsqueeze(Iota(builder, solver.steps), {1}) == step;
-    return Step{.states = {code + direction * ReduceSum(direction * correlations, {1}, true),
-                           Where(is_step, Unsqueeze(direction, {1}), basis)}};
-  };
-  const Value basis =
-      Full(builder, gram.dtype(), {correlations.size(0), solver.steps, gram.size(0)}, 0);
-  return Loop(builder, solver.steps, {}, {FullLike(correlations, 0), basis}, take_atom).states[0];
-}
-
-struct CoderAttrs {
-  std::optional<double> shrinkage;  // Given, it takes the place of matching pursuit.
-  bool positive = false;
-  bool split_sign = false;
-  void Read(AttrReader& read) {
-    read("shrinkage", shrinkage)("positive", positive)("split_sign", split_sign);
-  }
-};
-
-Value SparseCode(Value input, const SolverAttrs& solver, const CoderAttrs& attrs,
-                 const HeadAttrs& head) {
-  const Value x = Cast(input, kFloat64);
-  const Value correlations = Affine(x, solver.components);
-  Value code = attrs.shrinkage ? Sign(correlations) * Relu(Abs(correlations) - *attrs.shrinkage)
-                               : MatchingPursuit(correlations, solver);
-  if (attrs.positive) code = Relu(code);
-  return Finish(attrs.split_sign ? Relu(Concat({code, -code}, 1)) : code, head);
-}
-
 constexpr Translator kFactorization[] = {
     {"coordinate_descent", Bind<CoordinateDescent>},
     {"multiplicative_updates", Bind<MultiplicativeUpdates>},
     {"topics", Bind<Topics>},
-    {"sparse_code", Bind<SparseCode>},
 };
 
 }  // namespace

@@ -47,17 +47,16 @@ Covariance Term(const std::string& term, const std::vector<double>& p, Value x, 
   }
   const double shape = p.at(0);
   const Value length = Like(x, Tensor::Vector<double>({p.begin() + 1, p.end()}));
+  // scikit-learn subtracts here, and a matrix product would lose digits far from zero.
+  auto distances = [](Value a, Value b) { return Distances(a, b, {"minkowski"}); };
+  const Value scaled = distances(x / length, points / length);
   if (term == "RBF" || (term == "Matern" && std::isinf(shape))) {
-    return {Exp(SquaredDistances(x / length, points / length) * -0.5), number(1)};
+    return {Exp(scaled * scaled * -0.5), number(1)};
   }
-  if (term == "RationalQuadratic") {
-    return {Pow(1 + SquaredDistances(x / length, points / length) / (2 * shape), -shape),
-            number(1)};
-  }
-  // The root would magnify what SquaredDistances loses near a fitted point.
-  auto distance = [](Value a, Value b) { return Distances(a, b, {"minkowski"}); };
-  if (term == "Matern") return {Matern(distance(x / length, points / length), shape), number(1)};
-  const Value sine = Sin(distance(x, points) * (std::numbers::pi / shape)) / length;
+  if (term == "RationalQuadratic")
+    return {Pow(1 + scaled * scaled / (2 * shape), -shape), number(1)};
+  if (term == "Matern") return {Matern(scaled, shape), number(1)};
+  const Value sine = Sin(distances(x, points) * (std::numbers::pi / shape)) / length;
   return {Exp(sine * sine * -2), number(1)};
 }
 

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "onnx_emit/linear_systems.h"
+#include "onnx_emit/matrices.h"
 #include "onnx_emit/reductions.h"
 #include "translators/sklearn/common/arrays.h"
 #include "translators/sklearn/common/pairwise.h"
@@ -218,20 +220,6 @@ Value RadiusIsomap(Value x, const SearchAttrs& search, const IsomapAttrs& attrs,
                 head);
 }
 
-// Solves matrices [N, K, K] for a right side of ones. Being positive definite, they need no pivots.
-Value SolveForOnes(Value matrices) {
-  const Size count = matrices.size(1);
-  const Value places = Unsqueeze(Iota(matrices.builder(), count), {1});
-  auto eliminate = [&](Value i, const Values& state) {
-    const Value pivot = Unsqueeze(i, {0});
-    const Value column = Gather(state[0], pivot, 2);
-    const Value row = Gather(state[0], pivot, 1) / Gather(column, pivot, 1);
-    return Step{.states = {Where(places == i, row, state[0] - column * row)}};
-  };
-  const Value augmented = Pad(matrices, {0, 0, 0}, {0, 0, 1}, 1);
-  return Narrow(Loop(matrices.builder(), count, {}, {augmented}, eliminate).states[0], 2, count, 1);
-}
-
 struct BarycenterAttrs {
   Tensor points;
   Tensor embedding;
@@ -245,10 +233,10 @@ struct BarycenterAttrs {
 Value Barycenter(Value x, Value indices, const BarycenterAttrs& attrs) {
   const Value offsets = Offsets(x, attrs.points, indices);
   const Value trace = ReduceSum(offsets * offsets, {1, 2}, true);
-  const Value places = Iota(x.builder(), indices.size(1));
-  const Value identity = Cast(Unsqueeze(places, {1}) == places, kFloat64);
-  const Value weights = SolveForOnes(MatMul(offsets, Transpose(offsets, {0, 2, 1})) +
-                                     identity * (Where(trace > 0, trace, 1) * attrs.ridge));
+  const Value gram = MatMul(offsets, Transposed(offsets));
+  const Value ridge = IdentityFor(gram, gram.size(1)) * (Where(trace > 0, trace, 1) * attrs.ridge);
+  const Value weights =
+      Solve(gram + ridge, Full(x.builder(), kFloat64, {x.size(0), gram.size(1), 1}, 1));
   const Value embedded = Gather(Wide(x.builder(), attrs.embedding), indices);
   return ReduceSum(embedded * weights, {1}) / ReduceSum(weights, {1});
 }

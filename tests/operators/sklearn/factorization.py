@@ -14,11 +14,12 @@ def positive(rng):
     return x + 1, y
 
 
-# Each tolerance is one that the solver reaches before max_iter.
+# The large tolerances stop the solvers before max_iter does.
 CASES = [
     Case(dc.NMF(**SMALL), "counts", ("float32", "float64", "int64")),
     Case(dc.NMF(tol=0.05, shuffle=True, **PENALTY, **SMALL), "sparse"),
     Case(dc.NMF(3, max_iter=3, shuffle=True), "counts", refused="set random_state"),
+    Case(dc.NMF(solver="mu", beta_loss=1, **PENALTY, **SMALL), "counts"),
     Case(dc.NMF(solver="mu", tol=0, **PENALTY, **SMALL), "counts"),
     *(
         Case(dc.NMF(solver="mu", beta_loss=beta, tol=0.1, **SMALL), data)
@@ -44,11 +45,25 @@ CASES = [
     ),
     *in_any_dtype(dc.SparseCoder(ATOMS, transform_n_nonzero_coefs=3)),
     Case(dc.SparseCoder(ATOMS, transform_n_nonzero_coefs=7), dtypes=("float64",)),
+    Case(dc.SparseCoder(ATOMS, transform_algorithm="lars", transform_n_nonzero_coefs=3)),
+    # As many atoms as features are nearly dependent: scikit-learn's float32 is then 1e-3 off.
+    Case(
+        dc.SparseCoder(ATOMS, transform_algorithm="lars", transform_n_nonzero_coefs=5),
+        dtypes=("float64",),
+    ),
+    *(
+        Case(dc.SparseCoder(atoms, transform_algorithm="lasso_lars", **options))
+        for atoms, options in [
+            (ATOMS, {"transform_alpha": 0.05}),
+            (ATOMS, {"transform_max_iter": 2, "positive_code": True}),
+            (ATOMS[:3] * 2, {"transform_alpha": 0.3, "positive_code": True}),
+            (ATOMS[:3], {}),
+        ]
+    ),
+    Case(dc.SparseCoder(ATOMS[[0, 1, 0]], transform_algorithm="lars"), refused="parallel"),
     Case(dc.SparseCoder(ATOMS, split_sign=True)),
     Case(dc.SparseCoder(ATOMS, transform_algorithm="threshold", positive_code=True)),
-    Case(
-        dc.SparseCoder(ATOMS, transform_algorithm="lasso_cd"), refused="lasso_cd has no translator"
-    ),
+    Case(dc.SparseCoder(ATOMS, transform_algorithm="lasso_cd"), refused="lasso_lars reaches it"),
     *in_any_dtype(dc.DictionaryLearning(3, max_iter=1, fit_algorithm="cd", random_state=0)),
     Case(
         dc.MiniBatchDictionaryLearning(

@@ -2,7 +2,7 @@ import numpy as np
 from sklearn.gaussian_process import GaussianProcessClassifier, GaussianProcessRegressor
 from sklearn.gaussian_process import kernels as k
 
-from operators.estimator_cases import Case, in_any_dtype
+from operators.estimator_cases import DATA, Case, in_any_dtype
 
 KERNELS = [
     2 * k.RBF([1, 2, 3, 4, 5]) + k.WhiteKernel(0.1),
@@ -11,6 +11,11 @@ KERNELS = [
     k.ExpSineSquared(2, periodicity=90),
     k.ConstantKernel(2) + k.WhiteKernel(),
 ]
+
+
+def far_from_zero(rng):
+    x, y = DATA["regression"](rng)
+    return x + 1e6, y
 
 
 def regressor(kernel, **options):
@@ -25,6 +30,7 @@ CASES = [
     *in_any_dtype(regressor(None)),
     *(Case(regressor(kernel)) for kernel in KERNELS),
     Case(regressor(k.RBF(2), normalize_y=True), "multioutput"),
+    Case(regressor(k.RBF(2)), far_from_zero, dtypes=("float64",)),
     Case(regressor(k.Matern(nu=1)), refused="Bessel"),
     Case(regressor(k.PairwiseKernel()), refused="PairwiseKernel has no translator"),
     Case(classifier(None), "binary"),

@@ -12,8 +12,6 @@ namespace {
 // With more numbers than this in the points, rows take turns, to keep [N, F, M] out of memory.
 constexpr int64_t kMostToBroadcast = 256;
 
-Value Products(Value x, Value points) { return Linear(x, points, {}); }
-
 // A row of zeros stays as it is.
 Value UnitRows(Value x) {
   const Value norms = Sqrt(ReduceSum(x * x, {1}, true));
@@ -76,6 +74,8 @@ Value ByFeatures(Value a, Value b, const MetricAttrs& attrs) {
 }
 
 }  // namespace
+
+Value Products(Value x, Value points) { return Linear(x, points, {}); }
 
 Value SquaredDistances(Value x, Value points) {
   const Value a = Cast(x, kFloat64);

@@ -11,6 +11,8 @@
 
 namespace onnxferry::sklearn {
 
+Value Products(Value x, Value points);
+
 // By one matrix product, in float64 as scikit-learn does it. The result has x's type.
 Value SquaredDistances(Value x, Value points);
 

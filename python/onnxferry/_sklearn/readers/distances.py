@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from onnxferry._graph import Agreement
 from onnxferry._sklearn.data import Data, dense
-from onnxferry._sklearn.readers.metrics import metric_attributes, whitener_of
+from onnxferry._sklearn.readers.metrics import coincide, metric_attributes, whitener_of
 from onnxferry._sklearn.readers.scores import (
     Head,
     by_joint_likelihood,
@@ -29,10 +29,12 @@ def gaussians(step: Step, means: Any, whiteners: Any, peaks: Any, head: Head | N
 
 
 def _nearest(step: Step, points: Any, labels: Any) -> Data:
+    points = dense(points)
     if step.method == "transform":
+        step.ties_where(lambda table: coincide(table, points))
         return scored(step, "distances", points=points)
     # In float32, the distances to two centres would tie more often than they do.
-    wide = dense(points).astype(np.float64)
+    wide = points.astype(np.float64)
     return scored(step, "distances", smallest(labels), points=wide, metric="sqeuclidean")
 
 
@@ -107,6 +109,8 @@ def quadratic_discriminant(step: Step) -> Data:
 
 def _components(model: Any) -> tuple[NDArray[Any], NDArray[Any]]:
     """The means and whiteners, with the roundings that follow a fit in float32."""
+    import sklearn
+
     means, roots = model.means_, model.precisions_cholesky_
     if model.covariance_type in ("full", "tied"):
         roots = roots.reshape(-1, *roots.shape[-2:])
@@ -115,7 +119,8 @@ def _components(model: Any) -> tuple[NDArray[Any], NDArray[Any]]:
         return np.linalg.solve(transposed, np.array(white)[..., np.newaxis])[..., 0], roots
     precisions = (roots**2).reshape(len(means), -1)
     wide = precisions.astype(np.float64)
-    return means * (precisions if model.covariance_type == "diag" else wide) / wide, np.sqrt(wide)
+    rounded = model.covariance_type == "diag" or sklearn.__version__.startswith("1.7.")
+    return means * (precisions if rounded else wide) / wide, np.sqrt(wide)
 
 
 @reads("GaussianMixture", "BayesianGaussianMixture")
@@ -208,6 +213,7 @@ def kernel_density(step: Step) -> Data:
     with np.errstate(divide="ignore"):
         log_weights = np.log(weights / weights.sum()) + norm
     # Its tree subtracts bounds of the kernel's own height, so far tails drown in their rounding.
+    step.note("far from all fitted rows, the file gives the density where scikit-learn gives noise")
     step.ties_where(lambda table: model.score_samples(table) < norm + np.log(1e-6))
     return step.apply(
         "kernel_density",

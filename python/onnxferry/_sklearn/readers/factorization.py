@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from onnxferry._graph import Agreement
 from onnxferry._sklearn.data import Data
@@ -69,21 +70,42 @@ def topics(step: Step) -> Data:
     )
 
 
+def _has_parallel_atoms(gram: NDArray[Any]) -> bool:
+    bounds = np.outer(gram.diagonal(), gram.diagonal())
+    return bool(np.triu(gram**2 > bounds * (1 - 1e-6), 1).any())
+
+
 @reads("DictionaryLearning", "MiniBatchDictionaryLearning", "SparseCoder")
 def sparse_code(step: Step) -> Data:
     model = step.estimator
+    algorithm = model.transform_algorithm
+    if algorithm == "lasso_cd":
+        return step.refuse(
+            "lasso_cd stops near the optimum; lasso_lars reaches it, and is exported"
+        )
     atoms = np.asarray(model.dictionary if hasattr(model, "dictionary") else model.components_)
-    if model.transform_algorithm == "threshold":
-        alpha = model.transform_alpha
-        solver = {"shrinkage": getattr(model, "alpha", 1.0) if alpha is None else alpha}
-    elif model.transform_algorithm == "omp":
-        steps = model.transform_n_nonzero_coefs or min(max(atoms.shape[1] // 10, 1), len(atoms))
+    count, width = atoms.shape
+    alpha = getattr(model, "alpha", 1.0) if model.transform_alpha is None else model.transform_alpha
+    solver: dict[str, Any] = {"alpha": alpha}
+    if algorithm != "threshold":
+        steps = model.transform_n_nonzero_coefs or min(max(width // 10, 1), count)
+        solver = {"gram": atoms @ atoms.T, "steps": steps}
+    if algorithm == "omp":
         dtype = np.float32 if step.data.dtype == np.float32 else np.float64
-        solver = {"gram": atoms @ atoms.T, "steps": steps, "tolerance": float(np.finfo(dtype).eps)}
-    else:
-        name = model.transform_algorithm
-        return step.refuse(f"{name} has no translator; set transform_algorithm to omp or threshold")
-    signs = {"positive": model.positive_code, "split_sign": model.split_sign}
+        solver["tolerance"] = float(np.finfo(dtype).eps)
+    elif algorithm != "threshold":
+        if _has_parallel_atoms(solver["gram"]):
+            return step.refuse("two of its atoms are parallel, so rounding decides the code")
+        solver["tolerance"] = float(np.finfo(np.float32).eps) * width
+    if algorithm == "lasso_lars":
+        solver |= {"alpha": alpha, "steps": model.transform_max_iter}
     return step.apply(
-        "sparse_code", Agreement.SELECTED, components=atoms, **solver, **signs, **form_of(step)
+        "sparse_code",
+        Agreement.SELECTED,
+        algorithm=algorithm,
+        atoms=atoms,
+        positive=model.positive_code,
+        split_sign=model.split_sign,
+        **solver,
+        **form_of(step),
     )

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from onnxferry._sklearn.data import dense
+
 _POWERS = {
     **dict.fromkeys(("cityblock", "l1", "manhattan"), 1),
     **dict.fromkeys(("euclidean", "l2", "minkowski", "p", "seuclidean", "mahalanobis"), 2),
@@ -40,3 +42,22 @@ def metric_attributes(metric: Any, parameters: dict[str, Any] | None) -> dict[st
         precision = np.asarray(given.pop("VI") if "VI" in given else np.linalg.inv(given.pop("V")))
         given["whitener"] = whitener_of(precision).T
     return {"metric": "minkowski", "p": p, **given}
+
+
+def rounding(*tables: Any) -> float:
+    """The share by which two equal distances may seem to differ."""
+    return 1e-6 if any(dense(table[:1]).dtype == np.float32 for table in tables) else 1e-12
+
+
+def squared_lengths(table: Any) -> NDArray[np.float64]:
+    return np.asarray(np.nansum(dense(table).astype(np.float64) ** 2, axis=1, keepdims=True))
+
+
+def coincide(table: Any, points: NDArray[Any]) -> NDArray[np.bool_]:
+    """The rows that lie on a point. A matrix product gives their distance as the root of noise."""
+    from sklearn.metrics import pairwise_distances_argmin_min
+
+    rows = dense(table)
+    distances = pairwise_distances_argmin_min(rows.astype(float), points.astype(float))[1]
+    exact = (rows == np.round(rows)).all(axis=1)
+    return np.asarray(~exact & (distances**2 <= 1e-14 * squared_lengths(rows)[:, 0]))

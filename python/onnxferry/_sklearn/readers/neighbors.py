@@ -16,7 +16,12 @@ from numpy.typing import NDArray
 from onnxferry._graph import Agreement
 from onnxferry._sklearn.data import Data, dense
 from onnxferry._sklearn.readers.distances import centering, kernel_axes, kernel_expansion
-from onnxferry._sklearn.readers.metrics import metric_attributes
+from onnxferry._sklearn.readers.metrics import (
+    coincide,
+    metric_attributes,
+    rounding,
+    squared_lengths,
+)
 from onnxferry._sklearn.readers.scores import Head, form_of, inliers, largest, scored
 from onnxferry._sklearn.step import Step, reads
 from onnxferry._sklearn.tables import is_sparse, table_like
@@ -28,14 +33,9 @@ def _with(model: Any, **changes: Any) -> Any:
     return changed
 
 
-def _rounding(*tables: Any) -> float:
-    """The share by which two equal distances may seem to differ."""
-    return 1e-6 if any(dense(table[:1]).dtype == np.float32 for table in tables) else 1e-12
-
-
 def _noise_of_squares(rows: Any, points: Any) -> NDArray[Any]:
     """A squared nan_euclidean distance carries the rounding of the row's squared length."""
-    return np.asarray(_rounding(rows, points) * np.nansum(dense(rows) ** 2, axis=1, keepdims=True))
+    return rounding(rows, points) * squared_lengths(rows)
 
 
 def _search(step: Step, search: Any, op: str, **attributes: Any) -> Data:
@@ -47,6 +47,7 @@ def _search(step: Step, search: Any, op: str, **attributes: Any) -> Data:
     metric = metric_attributes(name, search.effective_metric_params_)
     if name == "euclidean" and search._fit_method == "brute":
         metric = {"metric": name}
+        step.ties_where(lambda table: coincide(table, points))
     if name == "braycurtis" and search._fit_method == "brute" and points.min() < 0:
         return step.refuse("on negative numbers, braycurtis has two definitions; use a ball tree")
     return step.apply(op, Agreement.SELECTED, points=points, **metric, **attributes)
@@ -62,7 +63,7 @@ def _nearest(step: Step) -> Data:
             gaps = np.diff(distances**2, prepend=0)
             return np.asarray(~(gaps > _noise_of_squares(table, search._fit_X)).all(axis=1))
         unit = search.effective_metric_ in ("cosine", "correlation")
-        least = _rounding(table, search._fit_X) * (1 if unit else distances[:, 1:])
+        least = rounding(table, search._fit_X) * (1 if unit else distances[:, 1:])
         return np.asarray(~(np.diff(distances) > least).all(axis=1))
 
     step.ties_where(ties)
@@ -83,7 +84,7 @@ def _from_neighbors(step: Step, search: Any, count: int, op: str, **attributes: 
 
 def _within_radius(step: Step, search: Any, op: str, **attributes: Any) -> Data:
     def ties(table: Any) -> NDArray[np.bool_]:
-        margin = search.radius * _rounding(table, search._fit_X)
+        margin = search.radius * rounding(table, search._fit_X)
         inner, outer = (
             [len(found) for found in search.radius_neighbors(table, radius, return_distance=False)]
             for radius in (search.radius - margin, search.radius + margin)
@@ -153,6 +154,8 @@ def predictor(step: Step) -> Data:
         neighbors = _neighbors(step, model, model.n_neighbors)
         return step.combine("neighbor_mean", Agreement.SUMMED, [neighbors], **attributes)
     if not classifies:
+        if not attributes["dtype"].startswith("float"):
+            return step.refuse("no row of the sample has neighbours, so it shows no result's type")
         with np.errstate(invalid="ignore"):
             attributes["outlier"] = np.full_like(attributes["values"][0], np.nan)
     elif model.outlier_label_ is not None:

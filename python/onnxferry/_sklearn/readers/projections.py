@@ -23,10 +23,12 @@ def projection(step: Step) -> Data:
 
 
 def _log_likelihood(step: Step) -> Data:
+    from sklearn.utils.extmath import fast_logdet
+
     model = step.estimator
     mean = model.mean_[np.newaxis].astype(np.float64)
     precision = model.get_precision()
-    constant = np.linalg.slogdet(precision)[1] - len(precision) * math.log(2 * math.pi)
+    constant = fast_logdet(precision) - len(precision) * math.log(2 * math.pi)
     return gaussians(step, mean, [whitener_of(precision)], [constant / 2])
 
 
