@@ -61,6 +61,7 @@ const CatalogueRow* FindOperator(std::string_view name) {
 }
 
 std::string WhyLeftOut(const CatalogueRow& row) {
+  if (row.since == "unreleased") return "in no release of MXNet, so its results cannot be verified";
   if (row.scope == "inference") return "without a translator";
   if (row.scope == "training") return "only for training";
   if (row.scope == "imperative") return "only for calls on arrays, not for graphs";

@@ -13,7 +13,7 @@ struct CatalogueRow {
   std::string name;
   std::vector<std::string> aliases;
   std::string family;
-  std::string since;               // "1.x" or "2.0".
+  std::string since;               // "1.x", "2.0", or "unreleased" if no wheel has it.
   std::string scope;               // "inference", or the kind of use that keeps it out of ONNX.
   bool in_mxnet_exporter = false;  // Whether MXNet's own exporter translates it.
 };
