@@ -10,6 +10,7 @@ import onnxferry
 from models.cache import built
 from models.catalogue import (
     FROM_GLUON,
+    FROM_GLUON_2,
     HALF_RESNET,
     REFUSED,
     WITH_REAL_WEIGHTS,
@@ -75,7 +76,7 @@ def test_published_files_export_with_no_options(model, files, written):
     assert {value.name for value in load_session(written).get_inputs()} == model.inputs.keys()
 
 
-@each(WITH_REAL_WEIGHTS + FROM_GLUON + WITH_SEEDED_WEIGHTS)
+@each(WITH_REAL_WEIGHTS + FROM_GLUON + FROM_GLUON_2 + WITH_SEEDED_WEIGHTS)
 def test_checked_export_matches_mxnet(model, files, written):
     onnxferry.export(files.symbol, written, params=files.params, inputs=model.symbolic_inputs())
     assert_matches_mxnet(model, files, written)

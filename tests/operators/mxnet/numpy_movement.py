@@ -109,6 +109,8 @@ SPLITS = [
     both("_npi_hsplit", "indices=() sections=2", Random(3, 4), outputs=2, dtypes=NUMERIC),
     first("_npi_hsplit", "indices=(0,2,2) axis=1", Random(5), outputs=3),
     first("_npi_hsplit", "indices=() sections=2", Random(2, 3), outputs=2),
+    first("_npi_hsplit", "indices=() sections=2 squeeze_axis=True", Random(3, 2), outputs=2),
+    first("_npi_dsplit", "indices=() sections=2 axis=2 squeeze_axis=1", Random(4, 3, 2), outputs=2),
     both("_npi_dsplit", "indices=() sections=2 axis=2", Random(2, 3, 4), outputs=2, dtypes=NUMERIC),
     first("_npi_dsplit", "indices=(0,1,3) axis=2", Random(2, 3, 4, 2), outputs=3),
 ]
