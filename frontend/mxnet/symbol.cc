@@ -65,6 +65,17 @@ bool HasSparseStorage(const SourceNode& node) {
          asks_for_it("forward_stype");
 }
 
+// MXNet 2.0 saves these attributes under names that it cannot load again.
+void CorrectSpelling(SourceNode& node) {
+  auto rename = [&](const std::string& saved, const std::string& meant) {
+    if (auto attribute = node.attributes.extract(saved)) {
+      node.attributes.insert_or_assign(meant, std::move(attribute.mapped()));
+    }
+  };
+  if (IsAnyOf(node.op, {"sort", "argsort"})) rename("is_ascend_s", "is_ascend");
+  if (node.op == "_npi_around") rename("decimal", "decimals");
+}
+
 class GraphParser {
  public:
   GraphParser(const Dialect& dialect, int depth) : dialect_(dialect), depth_(depth) {
@@ -156,6 +167,7 @@ class GraphParser {
   }
 
   void Upgrade(SourceNode& node) {
+    CorrectSpelling(node);
     if (dialect_.version < kFirstVersionWithAuxiliaryInputs) {
       for (const std::string& input : UnsavedAuxiliaryInputs(node)) {
         node.inputs.push_back({static_cast<int>(graph_.nodes.size()), 0});

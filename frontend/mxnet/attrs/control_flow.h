@@ -2,9 +2,23 @@
 
 #include <optional>
 
+#include "core/error.h"
 #include "frontend/attr_reader.h"
 
 namespace onnxferry::mxnet {
+
+// Reads a list that every node of its kind has, unless Gluon 2 saved it.
+inline AttrReader& ReadSavedPlaces(AttrReader& read, std::string_view name, Ints& places) {
+  std::optional<Ints> saved;
+  read(name, saved);
+  if (!saved) {
+    Refuse(
+        "Gluon 2 saves control flow without its attributes, so that not even MXNet can load this",
+        " file; write the steps out in Python, and export again");
+  }
+  places = *saved;
+  return read;
+}
 
 // The node's inputs are the sequences, the states and the rest. Each list gives their positions
 // among the body's inputs. The body's outputs are the rows to stack, and then the states.
@@ -17,7 +31,7 @@ struct ForeachAttrs {
   std::optional<Ints> in_state_index;
 
   void Read(AttrReader& read) {
-    read.Required("num_out_data", num_out_data).Required("in_data_locs", in_data_locs);
+    ReadSavedPlaces(read, "in_data_locs", in_data_locs).Required("num_out_data", num_out_data);
     read.Required("in_state_locs", in_state_locs).Required("remain_locs", remain_locs);
     read("in_state_index", in_state_index).Ignore({"num_args", "num_outputs"});
   }
@@ -33,8 +47,9 @@ struct WhileLoopAttrs {
   Ints func_var_locs;  // The input of the body that each new state replaces.
 
   void Read(AttrReader& read) {
+    ReadSavedPlaces(read, "cond_input_locs", cond_input_locs);
     read.Required("num_out_data", num_out_data).Required("max_iterations", max_iterations);
-    read.Required("cond_input_locs", cond_input_locs).Required("func_input_locs", func_input_locs);
+    read.Required("func_input_locs", func_input_locs);
     read.Required("func_var_locs", func_var_locs).Ignore({"num_args", "num_outputs"});
   }
 };
@@ -46,7 +61,8 @@ struct CondAttrs {
   Ints else_input_locs;
 
   void Read(AttrReader& read) {
-    read.Required("cond_input_locs", cond_input_locs).Required("then_input_locs", then_input_locs);
+    ReadSavedPlaces(read, "cond_input_locs", cond_input_locs);
+    read.Required("then_input_locs", then_input_locs);
     read.Required("else_input_locs", else_input_locs).Ignore({"num_args", "num_outputs"});
   }
 };
