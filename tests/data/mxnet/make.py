@@ -153,6 +153,43 @@ def write_mixed_precision():
         mx.model.save_checkpoint(f"amp-{dtype}", 0, *converted, remove_amp_cast=False)
 
 
+class Translator(mx.gluon.HybridBlock):
+    """Reads with foreach, chooses with cond and writes with while_loop."""
+
+    def __init__(self):
+        super().__init__()
+        self.embed = mx.gluon.nn.Embedding(10, 3)
+        self.reader = mx.gluon.rnn.GRUCell(4, input_size=3)
+        self.writer = mx.gluon.rnn.GRUCell(4, input_size=3)
+        self.scores = mx.gluon.nn.Dense(10, in_units=4)
+
+    def hybrid_forward(self, sym, words):
+        def write(step, word, state):
+            state, _ = self.writer(self.embed(word), [state])
+            word = sym.argmax(self.scores(state), axis=1)
+            return word, [step + 1, word, state]
+
+        blank = sym.zeros_like(words.max(axis=0)).expand_dims(1).tile((1, 4))
+        _, (read,) = sym.contrib.foreach(self.reader, self.embed(words), [blank])
+        state = sym.contrib.cond(read.sum() > 0, lambda: read * 2, lambda: -read)
+        start = [sym.zeros((1,)), words.max(axis=0), state]
+        written, (*_, state) = sym.contrib.while_loop(
+            lambda step, *_: step < 4, write, start, max_iterations=4
+        )
+        return written, state
+
+
+def write_translator():
+    mx.random.seed(0)
+    net = Translator()
+    net.initialize(mx.init.Uniform(1.5))
+    net.hybridize()
+    words = mx.nd.array(np.random.default_rng(0).integers(0, 10, (5, 3)))
+    written, state = (output.asnumpy() for output in net(words))
+    np.savez("translator-run.npz", data=words.asnumpy(), written=written, state=state)
+    net.export("translator")
+
+
 def main():
     os.chdir(os.path.dirname(os.path.abspath(__file__)))
     if mx.__version__.startswith("1."):
@@ -160,6 +197,7 @@ def main():
         write_output_names()
         write_detector()
         write_mixed_precision()
+        write_translator()
         mx.npx.set_np()
         mx.npx.save("numpy.params", numpy_arrays())
     else:
