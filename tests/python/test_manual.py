@@ -1,5 +1,6 @@
 """Runs the examples in the pages on the command line and on Python."""
 
+import re
 import shlex
 import sys
 
@@ -25,3 +26,12 @@ def test_command_line(checkout):
 def test_python(checkout):
     execute(sys.executable, "-c", documented("python.md", "python"), cwd=checkout)
     assert_runs_like_mxnet(checkout / "shapes.onnx")
+
+
+def test_the_example_operator_is_quoted_from_the_source():
+    page = (ROOT / "docs" / "operators.md").read_text()
+    paths = re.findall(r"^In `(\S+)`", page, re.MULTILINE)
+    source = "".join((ROOT / path).read_text() for path in paths)
+    quoted = documented("operators.md", "cpp") + documented("operators.md", "python")
+    assert quoted
+    assert [line for line in quoted.splitlines() if line not in source] == []
