@@ -38,3 +38,12 @@ def test_int8_is_split_without_widening(opset, tmp_path):
     (tmp_path / "net-0000.params").write_bytes(params_bytes({}))
     onnxferry.export(symbol, written, inputs={"x": (("N", 4), "int8")}, opset=opset)
     assert [node.op_type for node in onnx.load(written).graph.node] == ["Split"]
+
+
+def test_pooling_after_a_relu_needs_no_guard_against_nan(tmp_path):
+    rectified = Node("Activation", "act_type=relu", Variable("x"))
+    symbol = save_model(tmp_path / "net", [Node("Pooling", "kernel=(2,2)", rectified)])
+    (tmp_path / "net-0000.params").write_bytes(params_bytes({}))
+    onnxferry.export(symbol, tmp_path / "net.onnx")
+    nodes = onnx.load(tmp_path / "net.onnx").graph.node
+    assert [node.op_type for node in nodes] == ["Relu", "MaxPool"]

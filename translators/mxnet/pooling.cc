@@ -1,8 +1,11 @@
 #include "frontend/mxnet/attrs/pooling.h"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "onnx_emit/functions.h"
+#include "onnx_emit/graph.h"
 #include "translators/mxnet/common/demands.h"
 #include "translators/mxnet/common/window.h"
 #include "translators/translator.h"
@@ -11,6 +14,27 @@ namespace onnxferry::mxnet {
 namespace {
 
 using enum PoolingAttrs::Type;
+
+// Whether MXNet has no NaN here: oneDNN's ReLU turns it into 0, and integers hold none. Most image
+// networks pool such values, and so get a MaxPool with nothing added.
+bool IsPastNaNs(Value x) {
+  const auto is_clean = [](Value part) {
+    return ProducerIf(part, "Relu") || ProducerIf(part, "DequantizeLinear") ||
+           ProducerIf(part, "MaxPool");
+  };
+  const Node* joined = ProducerIf(x, "Concat");
+  return joined ? std::ranges::all_of(joined->inputs, is_clean) : is_clean(x);
+}
+
+// Pooling's maximum passes over a NaN, and Pooling_v1's gives it. A runtime may do either.
+Value WithNaNsLowest(Value x) {
+  const double lowest = Lowest(x.dtype());
+  return IsPastNaNs(x) ? x : Where(x > lowest, x, lowest);
+}
+
+Value MaximumOrNaN(Value x, const std::function<Value(Value)>& maximum) {
+  return Where(maximum(Cast(IsNaN(x), kFloat32)) > 0, NAN, maximum(x));
+}
 
 // Unlike a norm, this keeps the signs of odd powers. Sum pooling is the case p = 1.
 Value RootOfSummedPowers(Value x, const PoolingAttrs& attrs,
@@ -24,7 +48,7 @@ Value RootOfSummedPowers(Value x, const PoolingAttrs& attrs,
 
 Value PoolWhole(Value x, const PoolingAttrs& attrs) {
   for (const Size& size : x.sizes(2)) RequireAtLeast(size, 1, "the size of the image");
-  if (attrs.pool_type == kMax) return GlobalMaxPool(x);
+  if (attrs.pool_type == kMax) return GlobalMaxPool(WithNaNsLowest(x));
   if (attrs.pool_type == kAverage) return GlobalAveragePool(x);
   return RootOfSummedPowers(x, attrs, [](Value terms) {
     return ReduceSum(terms, AxisRange(2, terms.rank()), /*keepdims=*/true);
@@ -53,7 +77,7 @@ Value Average(Value x, const Window& window, bool counts_pad) {
 
 Value PoolWindows(Value x, const PoolingAttrs& attrs) {
   const Window window = PoolingWindow(x, attrs);
-  if (attrs.pool_type == kMax) return MaxPool(x, window);
+  if (attrs.pool_type == kMax) return MaxPool(WithNaNsLowest(x), window);
   if (attrs.pool_type == kAverage) return Average(x, window, attrs.count_include_pad);
   return RootOfSummedPowers(x, attrs, [&](Value terms) { return SumPool(terms, window); });
 }
@@ -68,14 +92,15 @@ Value Pooling(Value x, const PoolingAttrs& attrs) {
 // of a window past the padding is minus infinity.
 Value PoolingV1(Value x, const PoolingV1Attrs& attrs) {
   RequireRank(x, 4, "the data");
-  if (attrs.global_pool || attrs.pool_type == kSum) return Pooling(x, attrs);
   RequireFloat(x, "the data");
+  if (attrs.global_pool && attrs.pool_type == kMax) return MaximumOrNaN(x, GlobalMaxPool);
+  if (attrs.global_pool || attrs.pool_type == kSum) return Pooling(x, attrs);
   Window window = PoolingWindow(ChannelsFirst(x, attrs, "the data"), attrs);
   if (attrs.pool_type == kAverage) return AveragePool(x, window, Divisor::kKernel);
   for (WindowAxis& axis : window) axis.pad_before = axis.pad_after = 0;
   const Sizes pads = {0, 0, attrs.pad[0], attrs.pad[1]};
+  Value y = MaximumOrNaN(x, [&](Value image) { return MaxPool(Pad(image, pads, pads), window); });
   x = Pad(x, pads, pads);
-  Value y = MaxPool(x, window);
   for (const int64_t axis : {2, 3}) {
     const WindowAxis& along = window[axis - 2];
     if (along.AlwaysMeetsImage()) continue;

@@ -64,7 +64,7 @@ Tensor Pooling(const Tensor& data, const PoolingAttrs& attrs) {
   return FromChannelsFirst(y, attrs);
 }
 
-// Pads with zeros first, and then pools without padding.
+// Pads with zeros first, and then pools without padding. A NaN wins a maximum.
 Tensor PoolingV1(const Tensor& x, const PoolingV1Attrs& attrs) {
   kernels::Window window = WindowOver(x, attrs);
   Ints pads = {0, 0};
@@ -76,6 +76,8 @@ Tensor PoolingV1(const Tensor& x, const PoolingV1Attrs& attrs) {
   Tensor y = Pool(padded, window, Divisor::kKernel, attrs);
   if (attrs.pool_type != kMax) return y;
   const Tensor taps = kernels::SumPool(Tensor::Full(kFloat32, padded.shape(), 1), window);
+  const Tensor nans = kernels::MapFloats(padded, [](auto v) { return std::isnan(v) ? v : 0; });
+  y = kernels::Add(y, kernels::SumPool(nans, window));
   return kernels::Where(taps.As(kBool), y, Tensor::Full(y.dtype(), {}, -HUGE_VAL));
 }
 

@@ -40,6 +40,8 @@ OTHER = [
     ("global_pool=True kernel=(1,1) layout=NHWC", (2, 4, 5, 3)),
     ("global_pool=True kernel=()", (2, 2, 3, 4, 5)),
 ]
+# A NaN in each corner of a window, and then in all four.
+HOLED = np.where([*np.eye(4), np.ones(4)], np.nan, [1, 3, -2, 2]).reshape(1, 5, 2, 2)
 
 
 def pool(op, kind, attributes, x, **options):
@@ -82,12 +84,17 @@ CASES = [
         )
         for kernel, stride in [(3, 2), (2, 1), (1, 3)]
     ),
+    *(
+        pool(op, "pool_type=max", attributes, Values(HOLED), dtypes=FLOATS)
+        for op in ("Pooling", "Pooling_v1")
+        for attributes in ("kernel=(2,2) stride=(2,2)", "kernel=(2,2) pad=(1,1)", GLOBAL[0])
+    ),
     *(after_zero_pad(kind) for kind in KINDS[:3]),
     pool(
         "Pooling",
         "pool_type=max",
         "kernel=(2,) stride=(2,)",
-        Values([[[np.inf, 1, -np.inf, -2, -0.0, -1]]]),
+        Values([[[np.inf, 1, -np.inf, -2, -0.0, -1, -np.inf, -np.inf]]]),
         dtypes=FLOATS,
     ),
     pool(
