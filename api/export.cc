@@ -6,6 +6,7 @@
 #include "api/internal/conversion.h"
 #include "api/internal/frontend.h"
 #include "api/internal/guard.h"
+#include "api/internal/recorded_options.h"
 #include "api/onnxferry.h"
 #include "onnx_emit/writer.h"
 #include "runtime_check/onnx/evaluator.h"
@@ -27,6 +28,8 @@ void RequireWritable(const fs::path& destination, const SourceModel& model) {
 }
 
 void ExportInto(Report& report, const Model& model, fs::path destination, const Options& options) {
+  Require(options.check || (options.expected.empty() && !options.check_in_runtime),
+          "--expect and --runtime are part of the check, so --no-check cannot go with them");
   const Source source = OpenSource(model, options, Weights::kRequired);
   if (destination.empty()) destination = source.stem + ".onnx";
   RequireWritable(destination, source.model);
@@ -39,7 +42,10 @@ void ExportInto(Report& report, const Model& model, fs::path destination, const 
 
   if (options.check) {
     const OnnxModel onnx = ReadOnnx(written, [&](const std::string&) -> Bytes { return external; });
-    conversion.Check(onnx, "the export, which was not saved,");
+    Require(!options.check_in_runtime || external.view.empty(),
+            "ONNX Runtime can read a model past 2 GB only once it is saved; export it first, and "
+            "then check the file there");
+    conversion.Check(onnx, {written.view}, "the export, which was not saved,");
     if (!report.status.ok()) return;
     conversion.MeasureDeviation(onnx);
   }
@@ -61,7 +67,8 @@ void CheckInto(Report& report, const Model& model, const fs::path& file, const O
   report.opset = onnx.opsets.standard;
   report.inputs = onnx.graph.inputs;
   report.outputs = onnx.graph.outputs;
-  conversion.Check(onnx, file.string());
+  const Bytes bytes = Bytes::Map(file);
+  conversion.Check(onnx, {bytes.view, fs::absolute(file).parent_path(), false}, file.string());
 }
 
 void CheckOpInto(CheckedOp& checked, const std::string& op, const Tensors& inputs,
@@ -81,7 +88,7 @@ void CheckOpInto(CheckedOp& checked, const std::string& op, const Tensors& input
   if (!checked.report.status.ok()) return;
   checked.onnx = Serialize(conversion.Build());
   const OnnxModel onnx = ReadOnnx(Bytes::Own(checked.onnx));
-  conversion.Check(onnx, "the export");
+  conversion.Check(onnx, {checked.onnx}, "the export");
   if (!checked.report.status.ok()) return;
   conversion.MeasureDeviation(onnx);
   for (NamedTensor& output : Evaluate(onnx, source.samples.front())) {

@@ -36,7 +36,8 @@ Report TryCheck(const Model& model, const std::filesystem::path& file, const Opt
 // the report's own status is the one that they would give an export.
 absl::StatusOr<Report> Inspect(const Model& model, const Options& options = {});
 
-// Computes the outputs of a model, or of an ONNX file, in their order.
+// Computes the outputs of a model, or of an ONNX file, in their order. The first of
+// Options::pictures, if there is one, takes the place of `inputs`.
 absl::StatusOr<NamedTensors> Run(const Model& model, const NamedTensors& inputs,
                                  const Options& options = {});
 

@@ -5,7 +5,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "frontend/files/arrays.h"
 #include "frontend/files/in_context.h"
+#include "frontend/files/picture.h"
 
 namespace onnxferry {
 namespace {
@@ -68,6 +70,17 @@ InputSpec ParseInputSpec(std::string_view text) {
     Require(spec.dims || spec.dtype, "a shape is missing; write it as data=N,3,224,224");
   });
   return spec;
+}
+
+void AddSampleFile(const std::filesystem::path& path, Options& options) {
+  const Bytes file = Bytes::Map(path);
+  InContext(path.string(), [&] {
+    if (IsPicture(file.view)) {
+      options.pictures.push_back(DecodePicture(file.view));
+    } else {
+      options.samples.push_back(ParseArrays(file));
+    }
+  });
 }
 
 }  // namespace onnxferry

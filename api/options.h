@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "api/boundary.h"
 #include "core/onnx_model.h"
 #include "frontend/source_model.h"
 #include "runtime_check/reference.h"
@@ -39,13 +40,19 @@ struct CustomOperator {
   Agreement (*agreement_for)(const SourceGraph&, const SourceNode&) = nullptr;
 };
 
+// Another implementation of ONNX. It loads a model, whose external data is in `folder`, and throws
+// Error where that or a run fails.
+using RuntimeSession = std::function<Tensors(const NamedTensors& inputs)>;
+using Runtime =
+    std::function<RuntimeSession(std::string_view onnx, const std::filesystem::path& folder)>;
+
 struct Options {
   // Which model.
   std::optional<std::filesystem::path> params;  // The weights, if not those beside the graph.
   std::vector<InputSpec> inputs;
   Strings outputs;             // Layers to take instead of the model's own outputs.
   Strings ignored_attributes;  // Attributes that the caller knows to have no effect on results.
-  std::optional<DType> dtype;  // Converts every float tensor to this type.
+  std::optional<DType> dtype;  // float32 widens every tensor; float16 is mixed precision.
   // Rounds a quantised layer to 8 bits before its residual sum too, so that runtimes can run both
   // on integers. The report says how far that moves each output.
   bool fast_int8 = false;
@@ -54,15 +61,24 @@ struct Options {
   // Which file.
   std::optional<int> opset;  // By default 17, or the oldest after it that the model needs.
   bool use_ml_domain = true;
+  Boundary boundary;
 
   // Which check.
   bool check = true;
   // The caller's own inputs. The first also gives the type and rank of each input that `inputs`
   // leaves open. An array needs no name for a model of one input.
   std::vector<NamedTensors> samples;
+  Tensors pictures;  // More samples, as uint8[height, width, 3] in RGB, for a model of one image.
+  NamedTensors expected;  // Outputs that the source framework gave for the only sample.
+  // Runs a file that the evaluator cannot. With `check_in_runtime`, it runs every file as well.
+  Runtime runtime;
+  bool check_in_runtime = false;
   bool draw_samples = true;  // Whether to check on random inputs too.
   // Called now and then with the share of the check that is done. Returning false cancels.
   std::function<bool(double)> progress;
 };
+
+// Adds an NPZ or NPY file to the samples, or a JPEG or PNG file to the pictures. Throws Error.
+void AddSampleFile(const std::filesystem::path& path, Options& options);
 
 }  // namespace onnxferry

@@ -2,6 +2,7 @@
 
 #include "api/internal/guard.h"
 #include "api/internal/inputs.h"
+#include "api/internal/pictures.h"
 #include "api/internal/source.h"
 #include "api/onnxferry.h"
 #include "frontend/files/in_context.h"
@@ -22,8 +23,11 @@ NamedTensors RunOnnx(const std::filesystem::path& path, const NamedTensors& inpu
   const OnnxModel onnx = ReadOnnxFile(path);
   return InContext(path.string(), [&] {
     Require(!options.params && options.outputs.empty() && options.inputs.empty() &&
-                options.ignored_attributes.empty() && !options.dtype,
+                options.ignored_attributes.empty() && !options.dtype && options.boundary.empty(),
             "an ONNX file runs as it is; the other options are for a source model");
+    if (!options.pictures.empty()) {
+      return Evaluate(onnx, SampleOfPicture(options.pictures.front(), onnx.graph.inputs));
+    }
     Strings names;
     for (const OnnxValueInfo& input : onnx.graph.inputs) names.push_back(input.name);
     return Evaluate(onnx, MatchArrays(inputs, names));
@@ -31,7 +35,7 @@ NamedTensors RunOnnx(const std::filesystem::path& path, const NamedTensors& inpu
 }
 
 NamedTensors RunModel(const Model& model, const NamedTensors& inputs, Options options) {
-  options.samples = {inputs};
+  options.samples.assign(options.pictures.empty() ? 1 : 0, inputs);
   const Source source = OpenSource(model, options, Weights::kRequired);
   return InContext(source.model.name, [&] {
     return RunSource(source.model.graph, source.references, source.samples.front());

@@ -21,7 +21,8 @@ constexpr char kExportExamples[] = R"(Examples:
   onnxferry export net-symbol.json                            sizes stay symbolic
   onnxferry export net-0010.params --input data=N,3,224,224   a free batch size
   onnxferry export models/net --input data=1x3x112x112 --output fc1 -o embedding.onnx
-  onnxferry export net-symbol.json --sample photos.npz --report report.md)";
+  onnxferry export net-symbol.json --sample photos.npz --report report.md
+  onnxferry export net-symbol.json --input data=N,224,224,3:uint8 --layout NHWC --mean 124,116,104)";
 
 CLI::App& AddCommand(CLI::App& app, Arguments& to, Command command, const char* name,
                      const char* description, const char* examples) {
@@ -33,6 +34,16 @@ CLI::App& AddCommand(CLI::App& app, Arguments& to, Command command, const char* 
 void AddRepeated(CLI::App& command, const char* name, std::vector<std::string>& values,
                  const char* type, const char* description) {
   command.add_option(name, values, description)->type_name(type)->allow_extra_args(false);
+}
+
+void AddBoundary(CLI::App& command, Arguments& to) {
+  AddRepeated(command, "--rename", to.renames, "OLD=NEW", "Another name for an input or an output");
+  AddRepeated(command, "--layout", to.layouts, "[NAME=]NHWC",
+              "Take an image with its channels last");
+  AddRepeated(command, "--mean", to.means, "[NAME=]R,G,B", "Subtract this from an input");
+  AddRepeated(command, "--std", to.stds, "[NAME=]R,G,B", "And then divide it by this");
+  AddRepeated(command, "--constant", to.constants, "NAME=VALUE",
+              "Fix an input to a number, or to the array in an NPY file");
 }
 
 void AddModel(CLI::App& command, Arguments& to) {
@@ -54,6 +65,7 @@ void AddModel(CLI::App& command, Arguments& to) {
       ->check(CLI::IsMember({"float16", "float32"}));
   command.add_flag("--fast-int8", to.fast_int8,
                    "Round before quantised residual sums too: faster, but not exact");
+  AddBoundary(command, to);
 }
 
 void AddOpset(CLI::App& command, Arguments& to) {
@@ -65,7 +77,11 @@ void AddOpset(CLI::App& command, Arguments& to) {
 
 void AddCheckOptions(CLI::App& command, Arguments& to) {
   AddRepeated(command, "--sample", to.samples, "FILE",
-              "Real inputs to check on too, as NPZ or NPY");
+              "Real inputs to check on too, as NPZ, NPY, JPEG or PNG");
+  command
+      .add_option("--expect", to.expect, "Outputs that MXNet gave for the sample, as NPZ or NPY")
+      ->type_name("FILE");
+  command.add_flag("--runtime", to.runtime, "Check in ONNX Runtime too");
   command
       .add_option("--report", to.report, "Write the full report, also on a failure: .md or .json")
       ->type_name("FILE");
@@ -103,7 +119,7 @@ void AddCommands(CLI::App& app, Arguments& to) {
       AddCommand(app, to, Command::kRun, "run", "Run a model or an ONNX file on arrays",
                  "Example:\n  onnxferry run net-symbol.json --sample in.npz -o out.npz");
   AddModel(run, to);
-  run.add_option("--sample", to.samples, "The inputs, as NPZ or NPY")
+  run.add_option("--sample", to.samples, "The inputs, as NPZ, NPY, JPEG or PNG")
       ->type_name("FILE")
       ->expected(1)
       ->allow_extra_args(false)

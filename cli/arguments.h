@@ -24,8 +24,11 @@ struct Arguments {
   std::vector<std::string> ignored_attributes;
   std::string dtype;
   bool fast_int8 = false;
+  std::vector<std::string> renames, layouts, means, stds, constants;
   std::optional<int> opset;
   std::vector<std::string> samples;
+  std::string expect;
+  bool runtime = false;
   bool no_check = false;
   std::string report;
   bool quiet = false;

@@ -8,6 +8,7 @@
 #include "api/internal/guard.h"
 #include "api/onnxferry.h"
 #include "cli/arguments.h"
+#include "cli/options.h"
 #include "core/pending_file.h"
 #include "frontend/files/arrays.h"
 
@@ -31,19 +32,6 @@ ExitStatus Conclude(const absl::Status& status) {
   return status.code() == kUnsupported ? kExitUnsupported : kExitBadInput;
 }
 
-Options OptionsOf(const Arguments& arguments) {
-  Options options{.outputs = arguments.outputs,
-                  .ignored_attributes = arguments.ignored_attributes,
-                  .fast_int8 = arguments.fast_int8,
-                  .opset = arguments.opset,
-                  .check = !arguments.no_check};
-  if (!arguments.params.empty()) options.params = arguments.params;
-  if (!arguments.dtype.empty()) options.dtype = DTypeNamed(arguments.dtype);
-  for (const std::string& input : arguments.inputs) options.inputs.push_back(ParseInputSpec(input));
-  for (const std::string& file : arguments.samples) options.samples.push_back(ReadArrays(file));
-  return options;
-}
-
 Format FormatNamed(const std::string& name) {
   return name == "json" ? Format::kJson : name == "md" ? Format::kMarkdown : Format::kText;
 }
@@ -58,8 +46,12 @@ void RequireNotAmong(const fs::path& written, const std::vector<fs::path>& other
 
 // The files that the command line names to be read.
 std::vector<fs::path> NamedFiles(const Arguments& arguments) {
-  std::vector<fs::path> files = {arguments.model, arguments.params, arguments.onnx_file};
+  std::vector<fs::path> files = {arguments.model, arguments.params, arguments.onnx_file,
+                                 arguments.expect};
   files.insert(files.end(), arguments.samples.begin(), arguments.samples.end());
+  for (const std::string& constant : arguments.constants) {
+    files.emplace_back(SplitAssignment(constant).value);
+  }
   return files;
 }
 
@@ -94,10 +86,10 @@ class ReportFile {
   std::optional<PendingFile> file_;
 };
 
-ExitStatus ExportOrCheck(const Arguments& arguments) {
+ExitStatus ExportOrCheck(const Arguments& arguments, const Host& host) {
   ReportFile report_file(arguments);
-  const Options options = OptionsOf(arguments);
-  RequireNotAmong(arguments.out, {arguments.samples.begin(), arguments.samples.end()});
+  const Options options = OptionsOf(arguments, host);
+  RequireNotAmong(arguments.out, NamedFiles(arguments));
   const Report report = arguments.command == Command::kExport
                             ? TryExport(arguments.model, arguments.out, options)
                             : TryCheck(arguments.model, arguments.onnx_file, options);
@@ -110,8 +102,8 @@ ExitStatus ExportOrCheck(const Arguments& arguments) {
   return status;
 }
 
-ExitStatus InspectModel(const Arguments& arguments) {
-  const absl::StatusOr<Report> report = Inspect(arguments.model, OptionsOf(arguments));
+ExitStatus InspectModel(const Arguments& arguments, const Host& host) {
+  const absl::StatusOr<Report> report = Inspect(arguments.model, OptionsOf(arguments, host));
   if (!report.ok()) return Conclude(report.status());
   const Format format = FormatNamed(arguments.format);
   if (format == Format::kText) Print(std::cout, RenderLayers(*report) + "\n");
@@ -119,13 +111,13 @@ ExitStatus InspectModel(const Arguments& arguments) {
   return kExitDone;
 }
 
-ExitStatus RunModel(const Arguments& arguments) {
+ExitStatus RunModel(const Arguments& arguments, const Host& host) {
   const fs::path out = arguments.out;
   Require(out.extension() == ".npz", "-o ", arguments.out, ": the name must end in .npz");
   RequireNotAmong(out, NamedFiles(arguments));
-  const Options options = OptionsOf(arguments);
+  const Options options = OptionsOf(arguments, host);
   const absl::StatusOr<NamedTensors> outputs =
-      Run(arguments.model, options.samples.front(), options);
+      Run(arguments.model, options.samples.empty() ? NamedTensors() : options.samples[0], options);
   if (!outputs.ok()) return Conclude(outputs.status());
   WriteFile(out, SerializeNpz(*outputs));
   for (const auto& [name, tensor] : *outputs) {
@@ -140,27 +132,27 @@ ExitStatus PrintCoverage(const Arguments& arguments) {
   return Conclude(coverage.status());
 }
 
-ExitStatus Dispatch(const std::vector<std::string>& args) {
+ExitStatus Dispatch(const std::vector<std::string>& args, const Host& host) {
   const std::variant<Arguments, ExitStatus> parsed = ParseArguments(args);
   const auto* arguments = std::get_if<Arguments>(&parsed);
   if (!arguments) return std::get<ExitStatus>(parsed);
   switch (arguments->command) {
     case Command::kInspect:
-      return InspectModel(*arguments);
+      return InspectModel(*arguments, host);
     case Command::kRun:
-      return RunModel(*arguments);
+      return RunModel(*arguments, host);
     case Command::kCoverage:
       return PrintCoverage(*arguments);
     default:
-      return ExportOrCheck(*arguments);
+      return ExportOrCheck(*arguments, host);
   }
 }
 
 }  // namespace
 
-int Main(const std::vector<std::string>& args) {
+int Main(const std::vector<std::string>& args, const Host& host) {
   ExitStatus status = kExitDone;
-  const absl::Status thrown = Guard([&] { status = Dispatch(args); });
+  const absl::Status thrown = Guard([&] { status = Dispatch(args, host); });
   return thrown.ok() ? status : Conclude(thrown);
 }
 

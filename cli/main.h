@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "api/options.h"
+
 namespace onnxferry::cli {
 
 enum ExitStatus : std::uint8_t {
@@ -13,7 +15,13 @@ enum ExitStatus : std::uint8_t {
   kExitUnsupported = 3,
 };
 
+// What the program around the command adds to it. The Python package's script has more to offer
+// than the plain binary.
+struct Host {
+  Runtime runtime;
+};
+
 // Runs the `onnxferry` command on the arguments after the program's name.
-int Main(const std::vector<std::string>& args);
+int Main(const std::vector<std::string>& args, const Host& host = {});
 
 }  // namespace onnxferry::cli

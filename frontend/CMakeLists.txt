@@ -1,8 +1,10 @@
 find_package(LibArchive REQUIRED)
+find_package(PNG REQUIRED)
 find_package(simdjson REQUIRED)
+find_library(TURBOJPEG_LIBRARY turbojpeg REQUIRED)
 
 onnxferry_component(frontend)
 onnxferry_embed(onnxferry_frontend MxnetOperatorTable ${CMAKE_CURRENT_SOURCE_DIR}/mxnet/operators.tsv)
 target_link_libraries(onnxferry_frontend
   PUBLIC onnxferry_core
-  PRIVATE LibArchive::LibArchive simdjson::simdjson)
+  PRIVATE LibArchive::LibArchive PNG::PNG simdjson::simdjson ${TURBOJPEG_LIBRARY})

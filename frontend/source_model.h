@@ -49,7 +49,10 @@ class Framework {
     return {};
   }
 
-  // Makes every float tensor of the graph a `dtype` tensor.
+  // Whether integers given for a float input must become floats again before its consumers.
+  virtual bool NeedsFloats(const SourceGraph& /*graph*/, int /*input*/) const { return false; }
+
+  // Makes the graph compute in `dtype`, as far as that is sound.
   virtual void ConvertFloats(SourceGraph& graph, DType dtype) const = 0;
 
   // Why an operator that has no translator has none, and what the user can do.

@@ -2,20 +2,25 @@
 
 #include <utility>
 
+#include "api/internal/adapters.h"
 #include "api/internal/deviation.h"
 #include "api/internal/failures.h"
 #include "api/internal/guard.h"
 #include "frontend/files/in_context.h"
-#include "onnx_emit/builder.h"
 
 namespace onnxferry {
 namespace {
 
-TranslateOptions TranslateOptionsOf(const Options& options) {
-  const int opset = options.opset.value_or(kDefaultOpset);
-  Require(opset >= kOldestOpset && opset <= kNewestOpset, "cannot write opset ", opset,
-          "; use one from ", kOldestOpset, " to ", kNewestOpset);
-  return {.opset = options.opset, .use_ml_domain = options.use_ml_domain, .evaluate = FoldNode};
+// A model that the runtime cannot load fails on each sample, which is a finding of the check.
+RuntimeSession SessionOn(const Runtime& runtime, const StoredOnnx& stored) {
+  Require(runtime != nullptr,
+          "checking in ONNX Runtime needs the Python packages onnxferry and onnxruntime, and the "
+          "onnxferry command that comes with the first");
+  try {
+    return runtime(stored.bytes, stored.folder);
+  } catch (const Error& error) {
+    return [error](const NamedTensors&) -> Tensors { throw error; };
+  }
 }
 
 }  // namespace
@@ -77,22 +82,36 @@ void Conversion::MakePlans() {
     std::vector<InputPlan>& plan = plans_.emplace_back();
     for (size_t i = 0; i < ids.size(); ++i) {
       const OnnxValueInfo& input = translated_.inputs[i];
-      plan.push_back({input.name, input.type.dtype, shapes.inputs[i],
-                      model.framework->RoleOf(model.graph, ids[i], type_of)});
+      plan.push_back(
+          {input.name, input.type.dtype, shapes.inputs[i], RoleOfInput(model, ids[i], type_of)});
     }
   }
 }
 
-void Conversion::Check(const OnnxModel& onnx, const std::string& what) {
+void Conversion::Check(const OnnxModel& onnx, const StoredOnnx& stored, const std::string& what) {
   Require(options_.draw_samples || !source_.samples.empty(), "the check needs a sample");
-  const auto progress = [&](double share) {
+  CheckOptions check{.samples = source_.samples, .saved_outputs = source_.expected};
+  check.progress = [&](double share) {
     if (options_.progress && !options_.progress(share)) throw Cancelled();
   };
+  if (options_.check_in_runtime) check.runtime = SessionOn(options_.runtime, stored);
   InContext(source_.model.name, [&] {
     if (options_.draw_samples) MakePlans();
-    report_.check =
-        onnxferry::Check(source_.model, source_.references, onnx,
-                         {.plans = plans_, .samples = source_.samples, .progress = progress});
+    check.plans = plans_;
+    try {
+      report_.check = onnxferry::Check(source_.model, source_.references, onnx, check);
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::kUnsupported || stored.is_new) throw;
+      if (!options_.runtime) {
+        Refuse(error.what(),
+               "; with the Python packages onnxferry and onnxruntime, such a file "
+               "is checked in ONNX Runtime");
+      }
+      if (!check.runtime) check.runtime = SessionOn(options_.runtime, stored);
+      check.evaluate = false;
+      report_.check = onnxferry::Check(source_.model, source_.references, onnx, check);
+      report_.notes.push_back(absl::StrCat("Only ONNX Runtime ran the file: ", error.what(), "."));
+    }
   });
   report_.status = CheckStatus(report_, what);
 }

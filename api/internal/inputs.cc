@@ -42,6 +42,12 @@ Strings InputNames(const SourceGraph& graph) {
   return names;
 }
 
+std::string InputNamed(const std::string& name, const Strings& names, const std::string& what) {
+  if (name.empty()) return OnlyInput(names, what);
+  if (!std::ranges::count(names, name)) RejectName(name, names);
+  return name;
+}
+
 void PromoteToInput(SourceGraph& graph, const std::string& name) {
   for (SourceNode& node : graph.nodes) {
     if (node.kind != Kind::kParameter || node.name != name) continue;
@@ -117,6 +123,25 @@ Strings AdoptSample(SourceGraph& graph, const NamedTensors& sample, const String
     input.suggested_dims = type.dims;
   }
   return notes;
+}
+
+Tensors MatchOutputs(const NamedTensors& arrays, const SourceGraph& graph) {
+  Strings names;
+  for (const SourceOutput& output : graph.outputs) names.push_back(output.name);
+  Tensors matched(names.size());
+  for (size_t i = 0; i < arrays.size(); ++i) {
+    const auto& [name, tensor] = arrays[i];
+    size_t position = std::ranges::find(names, name) - names.begin();
+    if (position == names.size() && arrays.size() == names.size() &&
+        (name.empty() || name == absl::StrCat("arr_", i) || names.size() == 1)) {
+      position = i;
+    }
+    Require(position < names.size(), "the expected array \"", name, "\" is no output; name each ",
+            "after one of \"", absl::StrJoin(names, "\", \""),
+            "\", or save them all in that order");
+    matched[position] = tensor;
+  }
+  return matched;
 }
 
 NamedTensors FitSample(const SourceGraph& graph, NamedTensors sample) {

@@ -4,30 +4,19 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
+#include "api/internal/adapters.h"
 #include "api/internal/frontend.h"
 #include "api/internal/inputs.h"
+#include "api/internal/pictures.h"
+#include "api/internal/recorded_options.h"
 #include "frontend/files/in_context.h"
 #include "frontend/selection.h"
+#include "runtime_check/boundary.h"
 #include "runtime_check/onnx/evaluator.h"
+#include "translators/boundary.h"
 
 namespace onnxferry {
 namespace {
-
-// Metadata that lets a later check rebuild the same source. Lists have one item a line.
-constexpr char kOutputsKey[] = "onnxferry.outputs";
-constexpr char kIgnoredKey[] = "onnxferry.ignored_attributes";
-constexpr char kDTypeKey[] = "onnxferry.dtype";
-constexpr char kFastInt8Key[] = "onnxferry.fast_int8";
-
-void RecordOptions(const Options& options, SourceModel& model) {
-  if (!options.outputs.empty()) model.metadata[kOutputsKey] = absl::StrJoin(options.outputs, "\n");
-  if (!options.ignored_attributes.empty()) {
-    model.metadata[kIgnoredKey] = absl::StrJoin(options.ignored_attributes, "\n");
-  }
-  if (options.dtype) model.metadata[kDTypeKey] = ToString(*options.dtype);
-  if (options.fast_int8) model.metadata[kFastInt8Key] = "True";
-}
 
 void SelectOutputs(SourceGraph& graph, const Strings& specs) {
   if (specs.empty()) return;
@@ -69,15 +58,18 @@ Strings AdoptFileInputs(SourceGraph& graph, const OnnxModel& file) {
   return names;
 }
 
-void SettleInputs(Source& source, const Options& options, const OnnxModel* file) {
+void SettleInputs(Source& source, const Options& options, const Adapters& adapters,
+                  const OnnxModel* file) {
   SourceGraph& graph = source.model.graph;
   Strings typed = file ? AdoptFileInputs(graph, *file) : Strings();
-  for (const InputSpec& spec : options.inputs) {
+  for (InputSpec spec : options.inputs) {
+    if (adapters.IsConstant(spec.name)) continue;
+    spec.name = adapters.NameInFile(spec.name);
     std::string name = ApplyInputSpec(graph, spec);
     if (spec.dtype) typed.push_back(std::move(name));
   }
   for (const NamedTensors& sample : options.samples) {
-    source.samples.push_back(MatchArrays(sample, graph));
+    source.samples.push_back(MatchArrays(adapters.NamedAsInFile(sample), graph));
   }
   if (source.samples.empty()) return;
   for (std::string& note : AdoptSample(graph, source.samples.front(), typed)) {
@@ -99,6 +91,37 @@ void SetMode(SourceGraph& graph, const std::string& mode) {
   }
 }
 
+// Makes the graph take and give what the file is to, and fits the caller's arrays to it.
+void Adapt(Source& source, const Options& options, const OnnxModel* file) {
+  SourceGraph& graph = source.model.graph;
+  const auto translate = [&](const SourceModel& model) {
+    return Translate(model, source.translators, TranslateOptionsOf(options));
+  };
+  const Adapters adapters(options.boundary, source.model, options.inputs);
+  SettleInputs(source, options, adapters, file);
+  adapters.ShowConstants(graph);
+  if (options.dtype || options.fast_int8) {
+    SourceModel unconverted = source.model;
+    adapters.Insert(unconverted, std::nullopt, translate);
+    source.unconverted = std::move(unconverted.graph);
+  }
+  if (options.dtype) ConvertFloats(source, *options.dtype);
+  if (options.fast_int8) SetMode(graph, "fast_int8");
+  adapters.Insert(source.model, options.dtype == kFloat32 ? options.dtype : std::nullopt,
+                  translate);
+
+  if (!options.pictures.empty()) {
+    const std::vector<OnnxValueInfo> inputs = translate(source.model).inputs;
+    for (const Tensor& picture : options.pictures) {
+      source.samples.push_back(SampleOfPicture(picture, inputs));
+    }
+  }
+  for (NamedTensors& sample : source.samples) sample = FitSample(graph, std::move(sample));
+  if (options.expected.empty()) return;
+  Require(source.samples.size() == 1, "--expect needs the one --sample that gave those outputs");
+  source.expected = MatchOutputs(adapters.NamedAsInFile(options.expected), graph);
+}
+
 }  // namespace
 
 Source OpenSource(const Model& model, const Options& options, Weights weights,
@@ -115,6 +138,8 @@ Source OpenSource(const Model& model, const Options& options, Weights weights,
                 .stem = std::move(stem),
                 .translators = Translators(framework),
                 .references = References(framework)};
+  AddBoundaryOperators(source.translators);
+  AddBoundaryOperators(source.references);
   for (const CustomOperator& custom : options.operators) {
     if (custom.translate) source.translators.Add(custom.op, custom.translate);
     if (custom.reference && custom.agreement_for) {
@@ -128,19 +153,14 @@ Source OpenSource(const Model& model, const Options& options, Weights weights,
   InContext(source.model.name, [&] {
     SelectOutputs(graph, options.outputs);
     for (const InputSpec& spec : options.inputs) PromoteToInput(graph, spec.name);
+    for (const auto& [name, value] : options.boundary.constants) PromoteToInput(graph, name);
     if (file) {
       for (const OnnxValueInfo& input : file->graph.inputs) PromoteToInput(graph, input.name);
     }
     for (const std::string& name : options.ignored_attributes) IgnoreAttribute(source.model, name);
   });
   if (path) FileFrontend().prepare(source.model);
-  InContext(source.model.name, [&] {
-    SettleInputs(source, options, file);
-    if (options.dtype || options.fast_int8) source.unconverted = graph;
-    if (options.dtype) ConvertFloats(source, *options.dtype);
-    if (options.fast_int8) SetMode(graph, "fast_int8");
-    for (NamedTensors& sample : source.samples) sample = FitSample(graph, std::move(sample));
-  });
+  InContext(source.model.name, [&] { Adapt(source, options, file); });
   RecordOptions(options, source.model);
   source.references.deduce_types =
       [framework = source.model.framework, translators = source.translators](
@@ -149,6 +169,13 @@ Source OpenSource(const Model& model, const Options& options, Weights weights,
                            {.evaluate = FoldNode}, inputs);
       };
   return source;
+}
+
+TranslateOptions TranslateOptionsOf(const Options& options) {
+  const int opset = options.opset.value_or(kDefaultOpset);
+  Require(opset >= kOldestOpset && opset <= kNewestOpset, "cannot write opset ", opset,
+          "; use one from ", kOldestOpset, " to ", kNewestOpset);
+  return {.opset = options.opset, .use_ml_domain = options.use_ml_domain, .evaluate = FoldNode};
 }
 
 Tensors FoldNode(const OnnxNode& node, std::span<const Tensor> inputs, Opsets opsets) {
@@ -169,21 +196,6 @@ NamedTensors RunSource(const SourceGraph& graph, const References& references,
     outputs.push_back({graph.outputs[outputs.size()].name, std::move(tensor)});
   }
   return outputs;
-}
-
-Options WithOptionsOf(const OnnxModel& file, Options options) {
-  const auto lines = [&](const char* key) -> Strings {
-    const auto found = file.metadata.find(key);
-    if (found == file.metadata.end()) return {};
-    return absl::StrSplit(found->second, '\n');
-  };
-  if (options.outputs.empty()) options.outputs = lines(kOutputsKey);
-  if (options.ignored_attributes.empty()) options.ignored_attributes = lines(kIgnoredKey);
-  if (const Strings dtype = lines(kDTypeKey); !options.dtype && !dtype.empty()) {
-    options.dtype = DTypeNamed(dtype.front());
-  }
-  options.fast_int8 |= file.metadata.contains(kFastInt8Key);
-  return options;
 }
 
 }  // namespace onnxferry

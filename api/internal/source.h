@@ -16,6 +16,7 @@ struct Source {
   std::string stem;                        // For naming an export.
   std::optional<SourceGraph> unconverted;  // As it was before Options::dtype and fast_int8.
   std::vector<NamedTensors> samples;       // One array for each live input, of its type.
+  Tensors expected;                        // For the first sample, as MatchOutputs gives them.
   Translators translators;
   References references;
 };
@@ -33,7 +34,6 @@ Tensors FoldNode(const OnnxNode& node, std::span<const Tensor> inputs, Opsets op
 NamedTensors RunSource(const SourceGraph& graph, const References& references,
                        const NamedTensors& sample);
 
-// The options that an ONNX file's metadata says it was exported with, under those given now.
-Options WithOptionsOf(const OnnxModel& file, Options options);
+TranslateOptions TranslateOptionsOf(const Options& options);
 
 }  // namespace onnxferry

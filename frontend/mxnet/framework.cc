@@ -21,6 +21,10 @@ class Mxnet final : public Framework {
     return InferRole(graph, input, type_of);
   }
 
+  bool NeedsFloats(const SourceGraph& graph, int input) const override {
+    return IsUsedAsFloats(graph, input);
+  }
+
   void ConvertFloats(SourceGraph& graph, DType dtype) const override {
     Require(dtype == kFloat32 || dtype == kFloat16,
             "an MXNet model converts to float32 or float16,", " not to ", ToString(dtype));

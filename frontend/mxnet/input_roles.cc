@@ -124,4 +124,34 @@ InputRole InferRole(const SourceGraph& graph, int input, const TypeLookup& type_
   return role;
 }
 
+bool IsUsedAsFloats(const SourceGraph& graph, int input) {
+  const TypeLookup unknown = [](Edge) { return std::nullopt; };
+  std::vector<bool> holds_integers(graph.nodes.size());
+  holds_integers[input] = true;
+  bool indexes = false;
+  bool computes = false;
+  for (int id : graph.LiveNodes()) {
+    const SourceNode& node = graph.nodes[id];
+    if (node.attributes.contains("dtype") && !IsEmbedding(node) && node.op != "one_hot") continue;
+    if (node.op == "_image_to_tensor") continue;
+    for (int slot = 0; slot < std::ssize(node.inputs); ++slot) {
+      if (!holds_integers[node.inputs[slot].node]) continue;
+      if (RoleAt(graph, node, slot, unknown).limit > 0) {
+        indexes = true;
+        continue;
+      }
+      if (slot == 0 && node.inputs.size() > 1 && IsParameterSlot(node, 1)) {
+        const SourceNode& weight = graph.nodes[node.inputs[1].node];
+        if (weight.kind == SourceNode::Kind::kParameter &&
+            (!weight.weight || IsFloat(weight.weight->dtype()))) {
+          return true;
+        }
+      }
+      holds_integers[id] = true;
+      computes |= !PassesValuesOn(node, slot);
+    }
+  }
+  return indexes && computes;
+}
+
 }  // namespace onnxferry::mxnet

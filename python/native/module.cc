@@ -6,8 +6,10 @@
 
 #include "api/onnxferry.h"
 #include "cli/main.h"
+#include "frontend/files/arrays.h"
 #include "python/native/arrays.h"
 #include "python/native/live_model.h"
+#include "python/native/runtime.h"
 
 namespace onnxferry::python {
 namespace {
@@ -73,6 +75,7 @@ auto Interruptibly(Options options, const Work& work) {
     return work(options);
   }();
   if (raised) throw py::error_already_set(*raised);
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
   return result;
 }
 
@@ -88,10 +91,22 @@ NamedTensors ToTensors(const py::dict& arrays) {
   return tensors;
 }
 
+using ArraysOrFile = std::variant<py::dict, path>;
+using Statistics = decltype(Boundary::mean);
+
+Boundary MakeBoundary(std::map<std::string, std::string> renames,
+                      std::set<std::string> channels_last, Statistics mean, Statistics std,
+                      const py::dict& constants) {
+  Boundary boundary{std::move(renames), std::move(channels_last), std::move(mean), std::move(std)};
+  for (const auto& [name, value] : ToTensors(constants)) boundary.constants[name] = value;
+  return boundary;
+}
+
 Options MakeOptions(std::optional<path> params, const Strings& inputs, Strings outputs,
                     Strings ignored_attributes, const std::optional<std::string>& dtype,
                     bool fast_int8, std::optional<int> opset, bool use_ml_domain, bool check,
-                    const std::vector<py::dict>& samples) {
+                    const std::vector<ArraysOrFile>& samples, const ArraysOrFile& expected,
+                    bool check_in_runtime, Boundary boundary) {
   Options options{.params = std::move(params),
                   .outputs = std::move(outputs),
                   .ignored_attributes = std::move(ignored_attributes),
@@ -101,7 +116,18 @@ Options MakeOptions(std::optional<path> params, const Strings& inputs, Strings o
                   .check = check};
   for (const std::string& input : inputs) options.inputs.push_back(ParseInputSpec(input));
   if (dtype) options.dtype = ToDType(*dtype);
-  for (const py::dict& sample : samples) options.samples.push_back(ToTensors(sample));
+  for (const ArraysOrFile& sample : samples) {
+    if (const path* file = std::get_if<path>(&sample)) {
+      AddSampleFile(*file, options);
+    } else {
+      options.samples.push_back(ToTensors(std::get<py::dict>(sample)));
+    }
+  }
+  const path* saved = std::get_if<path>(&expected);
+  options.expected = saved ? ReadArrays(*saved) : ToTensors(std::get<py::dict>(expected));
+  options.runtime = InstalledRuntime();
+  options.check_in_runtime = check_in_runtime;
+  options.boundary = std::move(boundary);
   return options;
 }
 
@@ -120,8 +146,8 @@ py::object InspectModel(const Model& model, const Options& options) {
       Interruptibly(options, [&](const Options& with) { return Inspect(model, with); })));
 }
 
-py::dict RunModel(const Model& model, const py::dict& arrays, const Options& options) {
-  const NamedTensors inputs = ToTensors(arrays);
+py::dict RunModel(const Model& model, const Options& options) {
+  const NamedTensors inputs = options.samples.empty() ? NamedTensors() : options.samples.front();
   const NamedTensors outputs = ValueOrRaise(
       Interruptibly(options, [&](const Options& with) { return Run(model, inputs, with); }));
   py::dict result;
@@ -156,11 +182,13 @@ void TranslateError(std::exception_ptr thrown) {  // NOLINT(performance-unnecess
 PYBIND11_MODULE(_native, module) {
   py::register_local_exception_translator(TranslateError);
   BindLiveModel(module);
+  py::class_<Boundary>(module, "Boundary").def(py::init(&MakeBoundary));
   py::class_<Options>(module, "Options")
       .def(py::init(&MakeOptions), py::kw_only(), py::arg("params"), py::arg("inputs"),
            py::arg("outputs"), py::arg("ignored_attributes"), py::arg("dtype"),
            py::arg("fast_int8"), py::arg("opset"), py::arg("use_ml_domain"), py::arg("check"),
-           py::arg("samples"));
+           py::arg("samples"), py::arg("expected"), py::arg("check_in_runtime"),
+           py::arg("boundary"));
 
   module.attr("__version__") = Version();
   module.def("export", ExportModel);
@@ -170,9 +198,11 @@ PYBIND11_MODULE(_native, module) {
   module.def("check_op", CheckOperator);
   module.def("coverage",
              [] { return Rendered("onnxferry._coverage", "Coverage", ValueOrRaise(Coverage())); });
-  module.def(
-      "main", [](const Strings& args) { return cli::Main(args); },
-      py::call_guard<py::gil_scoped_release>());
+  module.def("main", [](const Strings& args) {
+    const cli::Host host{.runtime = InstalledRuntime()};
+    const py::gil_scoped_release released;
+    return cli::Main(args, host);
+  });
 }
 
 }  // namespace onnxferry::python

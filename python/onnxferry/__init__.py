@@ -13,6 +13,7 @@ from onnxferry._api import (
 from onnxferry._coverage import Coverage, CoverageRow, FrameworkCoverage
 from onnxferry._errors import BadInputError, CheckFailedError, Error, UnsupportedError
 from onnxferry._native import __version__
+from onnxferry._options import Boundary
 from onnxferry._report import (
     Blocker,
     CheckResult,
@@ -27,6 +28,7 @@ from onnxferry._report import (
 __all__ = [
     "BadInputError",
     "Blocker",
+    "Boundary",
     "CheckFailedError",
     "CheckResult",
     "CheckedOp",

@@ -2,20 +2,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from onnxferry import _native
 from onnxferry._coverage import Coverage
 from onnxferry._graph import attribute
 from onnxferry._options import (
     Arrays,
+    Boundary,
     Estimator,
     InputLike,
     StrPath,
     listed,
-    named_arrays,
     native_options,
 )
 from onnxferry._report import Report
@@ -32,6 +33,12 @@ class Result:
     report: Report
     feeds: Callable[[Any], dict[str, Any]] = field(repr=False)
     """Turns what the model takes into the file's inputs. It only selects, encodes and pads."""
+
+
+def _renamed(
+    feeds: Callable[[Any], dict[str, Any]], names: dict[str, str], inputs: Any
+) -> dict[str, Any]:
+    return {names.get(name, name): array for name, array in feeds(inputs).items()}
 
 
 def _finish(
@@ -52,6 +59,8 @@ def _finish(
         native = native_options(samples=live.samples, **options)
         _native.use_live_references(native, live.graph)
         report, feeds = action(live.source, file, native), live.feeds
+    if rename := options.get("rename"):
+        feeds = partial(_renamed, feeds, dict(rename))
     assert report.file is not None
     return Result(report.file, report, feeds)
 
@@ -78,7 +87,10 @@ def export(
     fast_int8: bool = False,
     use_ml_domain: bool = True,
     sample: Arrays | None = None,
+    expect: Arrays | None = None,
+    runtime: bool = False,
     check: bool = True,
+    **boundary: Unpack[Boundary],
 ) -> Result:
     """Writes an ONNX file and checks it against the model. On any failure, nothing is written.
 
@@ -96,9 +108,12 @@ def export(
         fast_int8: Rounds a quantised layer before its residual sum too, so that runtimes can run
             both on integers. The report's `deviations` say what that costs.
         use_ml_domain: False writes only the ai.onnx domain, for runtimes that lack ai.onnx.ml.
-        sample: Real inputs by name, or one bare array, to check on besides random ones. They
-            also give the type and rank of each input.
+        sample: Real inputs to check on besides random ones: arrays by name, one bare array, or an
+            NPZ, NPY, JPEG or PNG file. Arrays also give the type and rank of each input.
+        expect: The outputs that the model's own framework gave for the sample.
+        runtime: Whether to check in ONNX Runtime too.
         check: Whether to compare the written file with the model.
+        **boundary: `rename`, `layout`, `mean`, `std` and `constants`; see `Boundary`.
 
     Raises:
         BadInputError: A file or an argument is missing or invalid.
@@ -118,7 +133,10 @@ def export(
         fast_int8=fast_int8,
         use_ml_domain=use_ml_domain,
         sample=sample,
+        expect=expect,
+        runtime=runtime,
         check=check,
+        **boundary,
     )
 
 
@@ -130,6 +148,9 @@ def check(
     inputs: Mapping[str, InputLike] | None = None,
     outputs: str | Sequence[str] | None = None,
     sample: Arrays | None = None,
+    expect: Arrays | None = None,
+    runtime: bool = False,
+    **boundary: Unpack[Boundary],
 ) -> Result:
     """Checks an ONNX file, from any exporter, against the model. Arguments are as for `export`.
 
@@ -139,7 +160,16 @@ def check(
         CheckFailedError: The file computes something else.
     """
     return _finish(
-        _native.check, model, file, params=params, inputs=inputs, outputs=outputs, sample=sample
+        _native.check,
+        model,
+        file,
+        params=params,
+        inputs=inputs,
+        outputs=outputs,
+        sample=sample,
+        expect=expect,
+        runtime=runtime,
+        **boundary,
     )
 
 
@@ -152,6 +182,7 @@ def inspect(
     ignore_attributes: str | Sequence[str] | None = None,
     opset: int | None = None,
     dtype: DTypeLike | None = None,
+    **boundary: Unpack[Boundary],
 ) -> Report:
     """Describes a model, with or without its weights. Arguments are as for `export`.
 
@@ -164,6 +195,7 @@ def inspect(
         ignore_attributes=ignore_attributes,
         opset=opset,
         dtype=dtype,
+        **boundary,
     )
     return _native.inspect(model, options)
 
@@ -176,15 +208,21 @@ def run(
     outputs: str | Sequence[str] | None = None,
     ignore_attributes: str | Sequence[str] | None = None,
     dtype: DTypeLike | None = None,
+    **boundary: Unpack[Boundary],
 ) -> dict[str, NDArray[Any]]:
     """Computes the outputs of a model or of an ONNX file, in their order.
 
-    `arrays` has the inputs by name, or is one bare array. The rest is as for `export`.
+    `arrays` is like the `sample` of `export`, and the rest is as it is there.
     """
     options = native_options(
-        params=params, outputs=outputs, ignore_attributes=ignore_attributes, dtype=dtype
+        params=params,
+        outputs=outputs,
+        ignore_attributes=ignore_attributes,
+        dtype=dtype,
+        samples=[arrays],
+        **boundary,
     )
-    return _native.run(model, named_arrays(arrays), options)
+    return _native.run(model, options)
 
 
 def check_op(op: str, /, *arrays: ArrayLike, opset: int | None = None, **attrs: Any) -> CheckedOp:

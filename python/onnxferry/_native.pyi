@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any, final
 
 from numpy.typing import ArrayLike, NDArray
@@ -25,6 +26,18 @@ class SourceModel:
     def name(self) -> str: ...
 
 @final
+class Boundary:
+    def __init__(
+        self,
+        renames: dict[str, str],
+        channels_last: set[str],
+        mean: dict[str, list[float]],
+        std: dict[str, list[float]],
+        constants: dict[str, ArrayLike],
+        /,
+    ) -> None: ...
+
+@final
 class Options:
     def __init__(
         self,
@@ -38,7 +51,10 @@ class Options:
         opset: int | None,
         use_ml_domain: bool,
         check: bool,
-        samples: Sequence[dict[str, ArrayLike]],
+        samples: Sequence[dict[str, ArrayLike] | Path],
+        expected: dict[str, ArrayLike] | Path,
+        check_in_runtime: bool,
+        boundary: Boundary,
     ) -> None: ...
 
 def use_live_references(options: Options, graph: Graph, /) -> None: ...
@@ -57,7 +73,6 @@ def check(
 def inspect(model: str | PathLike[str] | SourceModel, options: Options, /) -> Report: ...
 def run(
     model: str | PathLike[str] | SourceModel,
-    arrays: dict[str, ArrayLike],
     options: Options,
     /,
 ) -> dict[str, NDArray[Any]]: ...

@@ -28,15 +28,18 @@ class Checker {
  public:
   Checker(const SourceGraph& graph, const References& references, const OnnxModel& onnx,
           const CheckOptions& options)
-      : layout_(graph, references, onnx), shared_(layout_, references), options_(options) {}
+      : outline_{.graph = {.inputs = onnx.graph.inputs}},
+        file_outputs_(onnx.graph.outputs.size()),
+        layout_(graph, references, options.evaluate ? onnx : outline_),
+        shared_(layout_, references),
+        options_(options) {}
 
   CheckResult Run() {
     const size_t expected = layout_.source().outputs.size();
-    const size_t actual = layout_.file().outputs().size();
-    if (expected != actual) {
+    if (expected != file_outputs_) {
       shared_.findings.AddMisfit(
-          "outputs", absl::StrCat("the source has ", expected, " outputs and the file has ", actual,
-                                  "; choose the source's with --output"));
+          "outputs", absl::StrCat("the source has ", expected, " outputs and the file has ",
+                                  file_outputs_, "; choose the source's with --output"));
     }
     for (const NamedTensors& sample : options_.samples) RunSample(InSourceOrder(sample));
     for (const std::vector<InputPlan>& plan : options_.plans) RunPlan(plan);
@@ -108,9 +111,30 @@ class Checker {
     Sample sample = {.file_inputs = feeds.tensors, .progress = [this](double x) { Report(x); }};
     for (const NamedTensor& input : inputs) sample.source_inputs.push_back(input.tensor);
     if (samples_run_ >= PlannedSamples()) sample.probe_seed = Subseed(~options_.seed, samples_run_);
+    if (samples_run_ == 0 && !options_.saved_outputs.empty()) {
+      sample.witnesses.push_back({"as saved", options_.saved_outputs, true});
+    }
+    const std::string failure = options_.runtime ? AskRuntime(sample) : "";
     RunInLockstep(shared_, sample);
+    // Only now is it known that the source takes the sample.
+    if (!failure.empty()) shared_.findings.AddMisfit("ONNX Runtime", failure);
     shared_.findings.AddSample(Describe(inputs));
     ++samples_run_;
+  }
+
+  // Adds the runtime's outputs to the sample, or returns why there are none.
+  std::string AskRuntime(Sample& sample) const {
+    NamedTensors feeds;
+    for (const OnnxValueInfo& input : layout_.file().model().graph.inputs) {
+      feeds.push_back({input.name, sample.file_inputs[feeds.size()]});
+    }
+    try {
+      sample.witnesses.push_back({"in ONNX Runtime", options_.runtime(feeds)});
+      sample.witnesses.back().outputs.resize(file_outputs_);
+      return "";
+    } catch (const Error& error) {
+      return error.what();
+    }
   }
 
   size_t PlannedSamples() const { return options_.samples.size() + options_.plans.size(); }
@@ -120,6 +144,8 @@ class Checker {
     if (options_.progress) options_.progress(done_);
   }
 
+  const OnnxModel outline_;  // Stands in for a file that is not evaluated.
+  const size_t file_outputs_;
   const Layout layout_;
   Shared shared_;
   const CheckOptions& options_;

@@ -27,6 +27,11 @@ struct CheckOptions {
   std::vector<std::vector<InputPlan>> plans;
   // The user's own samples, which are checked as well.
   std::vector<NamedTensors> samples;
+  // What the source framework gave for the first sample, by output. Any may be left out.
+  Tensors saved_outputs;
+  // Another implementation of ONNX, which runs each sample too. It may throw Error.
+  std::function<Tensors(const NamedTensors&)> runtime;
+  bool evaluate = true;  // If not, only `runtime` runs the file.
   uint64_t seed = 0;
   // Called between nodes with the share that is done. It may throw, to cancel.
   std::function<void(double)> progress;

@@ -6,9 +6,10 @@ void Findings::AddRegion(Edge edge, const Difference& difference) {
   Add(regions_[edge], edge, graph_.nodes[edge.node].name, difference);
 }
 
-void Findings::AddOutput(int position, const Difference& difference) {
+void Findings::AddOutput(int position, const Difference& difference, const std::string& witness) {
   const SourceOutput& output = graph_.outputs[position];
-  Add(outputs_[position], output.edge, output.name, difference);
+  const std::string name = witness.empty() ? output.name : output.name + " (" + witness + ")";
+  Add(outputs_[{witness, position}], output.edge, name, difference);
 }
 
 void Findings::AddMisfit(const std::string& name, const std::string& detail) {
@@ -31,7 +32,7 @@ void Findings::NoteFault(const Comparison& comparison) {
 CheckResult Findings::Result() const {
   CheckResult result = result_;
   for (const auto& [edge, entry] : regions_) result.regions.push_back(entry.comparison);
-  for (const auto& [position, entry] : outputs_) result.outputs.push_back(entry.comparison);
+  for (const auto& [key, entry] : outputs_) result.outputs.push_back(entry.comparison);
   return result;
 }
 

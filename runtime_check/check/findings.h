@@ -14,7 +14,7 @@ class Findings {
   explicit Findings(const SourceGraph& graph) : graph_(graph) {}
 
   void AddRegion(Edge edge, const Difference& difference);
-  void AddOutput(int position, const Difference& difference);
+  void AddOutput(int position, const Difference& difference, const std::string& witness = "");
   // The file's inputs or outputs do not fit the source's.
   void AddMisfit(const std::string& name, const std::string& detail);
   void NoteFault(const Comparison& comparison);
@@ -34,7 +34,7 @@ class Findings {
 
   const SourceGraph& graph_;
   std::map<Edge, Entry> regions_;
-  std::map<int, Entry> outputs_;
+  std::map<std::pair<std::string, int>, Entry> outputs_;
   CheckResult result_;
 };
 

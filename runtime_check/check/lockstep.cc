@@ -40,7 +40,10 @@ class Lockstep {
       source_.ReleaseAfter(nodes[done]);
     }
     file_.Run(layout_.last_onnx_nodes());
-    for (int i = 0; i < std::ssize(layout_.source().outputs); ++i) CheckOutput(i);
+    for (int i = 0; i < std::ssize(layout_.file().outputs()); ++i) CheckOutput(i);
+    for (const Witness& witness : sample_.witnesses) {
+      for (int i = 0; i < std::ssize(witness.outputs); ++i) Hear(witness, i);
+    }
     shared_.elements += source_.elements_read();
   }
 
@@ -179,6 +182,21 @@ class Lockstep {
     }
     shared_.findings.AddOutput(position, difference);
     shared_.exercise.Observe(edge, expected);
+  }
+
+  void Hear(const Witness& witness, int position) {
+    Tensor told = witness.outputs[position];
+    if (!told.defined()) return;
+    const Edge edge = layout_.source().outputs[position].edge;
+    const Tensor ours = source_.Get(edge);
+    if (witness.from_source && IsFloat(told.dtype())) told = told.As(ours.dtype());
+    const Span span = layout_.WholeSpan(edge);
+    const Standard standard = source_.EndToEndStandard(edge, span.agreement);
+    Difference difference =
+        witness.from_source ? Compare(told, ours, standard) : Compare(ours, told, standard);
+    Reconsider(difference, span, {}, ours, {told}, standard);
+    shared_.findings.AddOutput(position, difference, witness.label);
+    shared_.exercise.Observe(edge, ours);
   }
 
   Shared& shared_;

@@ -27,9 +27,17 @@ struct Shared {
   int64_t elements = 0;  // That source nodes have read so far: a measure of the work done.
 };
 
+// Outputs that come from elsewhere, and must agree with the source's too.
+struct Witness {
+  std::string label;
+  Tensors outputs;           // Any may be left out.
+  bool from_source = false;  // From the source's own framework, and not from the file.
+};
+
 struct Sample {
   Tensors source_inputs;
   Tensors file_inputs;
+  std::vector<Witness> witnesses;
   std::optional<uint64_t> probe_seed;  // If set, regions that are still unproven are probed.
   std::function<void(double)> progress;
 };

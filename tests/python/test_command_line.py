@@ -255,7 +255,7 @@ def test_the_models_own_files_are_never_replaced(tmp_path):
     (tmp_path / "link.onnx").symlink_to(symbol)
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}
     for out in ("shapes-0000.params", "link.onnx"):
-        assert "the model itself" in command("export", symbol, "-o", out, status=2).stderr
+        assert "write to another" in command("export", symbol, "-o", out, status=2).stderr
     for model in (symbol, tmp_path):
         command("check", model, "absent.onnx", "--report", symbol, status=2)
         command("export", model, "--output", "absent", "--report", symbol, status=2)
