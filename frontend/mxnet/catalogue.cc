@@ -68,6 +68,7 @@ std::string WhyLeftOut(const CatalogueRow& row) {
   if (row.scope == "executor") return "internal to MXNet's executors";
   if (row.scope == "foreign-code") return "a call to code that the model's files do not hold";
   if (row.scope == "sparse-structure") return "about which elements a sparse array stores";
+  if (row.scope == "lapack-order") return "bound to the order or signs that LAPACK arrives at";
   return "without a counterpart in standard ONNX";
 }
 

@@ -87,6 +87,9 @@ def test_a_float16_model_keeps_its_size_and_matches_mxnet(model, files, written)
     onnxferry.export(files.symbol, written, params=files.params)
     assert written.stat().st_size < 1.01 * files.params.stat().st_size
     assert_matches_mxnet(model, files, written)
+    # On the CPU, ONNX Runtime skips the roundings between layers. Our evaluator does not.
+    sample, expected = files.load(0)
+    assert difference(model, list(onnxferry.run(written, sample).values()), expected) is None
 
 
 @pytest.mark.parametrize("opset", [13, 28])

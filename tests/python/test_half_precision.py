@@ -1,5 +1,7 @@
 """Models that are in half precision, and those that `dtype=` widens or narrows."""
 
+import json
+
 import numpy as np
 import onnx
 import pytest
@@ -66,6 +68,19 @@ def test_widening_leaves_nothing_narrow_and_reports_the_change(written, half):
     assert_matches_recording(written, 1e-5)
     (deviation,) = result.report.deviations
     assert 0 < deviation.largest_difference < 1
+
+
+def test_a_model_saved_without_its_casts_exports_only_widened(tmp_path, written):
+    graph = json.loads((DATA / "amp-float16-symbol.json").read_text())
+    for node in graph["nodes"]:
+        if node["op"] == "amp_cast":
+            node.update(op="_copy", attrs={})
+    symbol, params = tmp_path / "net-symbol.json", DATA / "amp-float16-0000.params"
+    symbol.write_text(json.dumps(graph))
+    with pytest.raises(onnxferry.BadInputError, match="float32 and float16"):
+        onnxferry.export(symbol, written, params=params)
+    onnxferry.export(symbol, written, params=params, dtype="float32")
+    assert_matches_recording(written, 1e-5)
 
 
 def test_the_reported_error_is_that_of_the_file(written):

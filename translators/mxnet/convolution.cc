@@ -14,9 +14,9 @@ void RequireOneFloatType(Value x, Value weight, std::optional<Value> bias) {
 }
 
 Value Convolution(Value x, Value weight, std::optional<Value> bias, const ConvolutionAttrs& attrs) {
+  RequireOneFloatType(x, weight, bias);
   x = ChannelsFirst(x, attrs, "the data");
   weight = ChannelsFirst(weight, attrs, "the weight");
-  RequireOneFloatType(x, weight, bias);
   const Window window = ConvolutionWindow(x, weight, attrs);
   const Value shift = CheckedBias(bias, attrs.no_bias, attrs.num_filter);
   return InLayout(Conv(x, weight, shift, window, attrs.num_group), attrs);
@@ -44,9 +44,9 @@ Value DeconvolveToTarget(Value x, Value weight, Value bias, Window window,
 
 Value Deconvolution(Value x, Value weight, std::optional<Value> bias,
                     const DeconvolutionAttrs& attrs) {
+  RequireOneFloatType(x, weight, bias);
   x = ChannelsFirst(x, attrs, "the data");
   weight = ChannelsFirst(weight, attrs, "the weight");
-  RequireOneFloatType(x, weight, bias);
   const Window window = DeconvolutionWindow(x, weight, attrs);
   const Value shift = CheckedBias(bias, attrs.no_bias, attrs.num_filter);
   return InLayout(attrs.target_shape.empty()

@@ -112,19 +112,26 @@ Value Orientations(Value rows) {
   return Sign(GatherElements(rows, ArgMax(Abs(rows), -1, true), -1));
 }
 
+// What is left of a zero eigenvalue or singular value has a random size and sign.
+Value WithoutNoise(Value values) {
+  const Value noise =
+      ReduceMax(Abs(values), {-1}, true) * values.size(-1) * (4 * Epsilon(kFloat64));
+  return Where(Abs(values) < noise, 0, values);
+}
+
 Values Syevd(Value x) {
   const auto [values, vectors] = DecomposeSymmetric(Matrices(x));
-  return {ResultFor(x, vectors * Orientations(vectors)), ResultFor(x, values)};
+  return {ResultFor(x, vectors * Orientations(vectors)), ResultFor(x, WithoutNoise(values))};
 }
 
 Value Eigenvalues(Value x, const EigenvaluesAttrs& attrs) {
-  return ResultFor(x, DecomposeSymmetric(TransposedIf(!attrs.lower, Matrices(x))).values);
+  return Syevd(TransposedIf(!attrs.lower, x))[1];
 }
 
 Values NumpySvd(Value x) {
   const auto [left, values, right] = DecomposeSvd(WideMatrices(x));
   const Value signs = Orientations(right);
-  return {ResultFor(x, left * Transposed(signs)), ResultFor(x, values),
+  return {ResultFor(x, left * Transposed(signs)), ResultFor(x, WithoutNoise(values)),
           ResultFor(x, right * signs)};
 }
 

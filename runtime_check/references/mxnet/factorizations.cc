@@ -106,9 +106,19 @@ Tensor LeadingSigns(const Tensor& rows) {
   return SignOrZero(kernels::GatherElements(rows, places, last));
 }
 
+// Takes a column for each matrix. LAPACK leaves rounding noise in place of a zero, which no other
+// method can reproduce.
+Tensor Spectrum(const Tensor& column) {
+  const Tensor peak =
+      kernels::Reduce(Magnitude(column), Reduction::kMax, {column.rank() - 2}, true);
+  const double share = 4 * Epsilon(kFloat64) * column.size(-2);
+  return AsVectors(kernels::ZipIn<double>(
+      column, peak, [=](double v, double most) { return std::abs(v) < share * most ? 0 : v; }));
+}
+
 Tensors Syevd(const Tensor& x) {
   const Tensors pairs = kernels::SymmetricEigenpairs(x);
-  return Narrowed({Multiply(pairs[0], LeadingSigns(pairs[0])), AsVectors(pairs[1])}, x);
+  return Narrowed({Multiply(pairs[0], LeadingSigns(pairs[0])), Spectrum(pairs[1])}, x);
 }
 
 Tensor Eigenvalues(const Tensor& x, const EigenvaluesAttrs& attrs) {
@@ -118,8 +128,7 @@ Tensor Eigenvalues(const Tensor& x, const EigenvaluesAttrs& attrs) {
 Tensors NumpySvd(const Tensor& x) {
   const Tensors svd = kernels::Svd(x);
   const Tensor signs = LeadingSigns(svd[2]);
-  return Narrowed({Multiply(svd[0], Flipped(signs)), AsVectors(svd[1]), Multiply(svd[2], signs)},
-                  x);
+  return Narrowed({Multiply(svd[0], Flipped(signs)), Spectrum(svd[1]), Multiply(svd[2], signs)}, x);
 }
 
 // Takes the singular values as a column, and one limit for each matrix or for all.

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from operators.cases import ALL, Case
+from operators.cases import ALL, Case, Node
 from operators.inputs import Random, Values
 from operators.numpy_cases import numpy_case
 from operators.tolerances import SUMS
@@ -109,6 +109,10 @@ CASES = [
     numpy("eigvalsh", symmetric([-2, 0, 1, 1, 4], 2), dtypes=WIDE),
     numpy("eigvalsh", "UPLO=U", symmetric([1, 2, 3], lower=False), mxnet=2),
     numpy("eigvalsh", Values([[[2, 1], [1, 2]], [[0, 0], [0, 0]]])),
+    # Most of these eigenvalues are 0, which the check must not tell from rounding noise.
+    numpy(
+        "eigvalsh", Node("_linalg_syrk", Values([[1, 2], [3, -1], [2, 2], [0, 5], *[[1, 1]] * 3]))
+    ),
     numpy("svd", spread(2, 3, 5), outputs=3, dtypes=WIDE),
     numpy("svd", spread(4, 4), outputs=3, mxnet=2),
     numpy("svd", Values([[3e25, 1e25], [0, -2e25]]), outputs=3),
