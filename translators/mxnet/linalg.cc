@@ -54,7 +54,8 @@ Value BatchDot(Value a, Value b, const DotAttrs& attrs) {
 
 Value Gemm2(Value a, Value b, const GemmAttrs& attrs) {
   Require(a.Axis(attrs.axis) != a.rank() - 1, "the axis of the rows cannot be the last");
-  const Value product = BatchDot(MoveAxis(a, attrs.axis, -2), MoveAxis(b, attrs.axis, -2), attrs);
+  const Value product =
+      BatchDot(MoveAxis(a, attrs.axis, -2), MoveAxis(b, attrs.axis, -2), attrs.dot);
   return MoveAxis(Scaled(product, attrs.alpha), -2, attrs.axis);
 }
 

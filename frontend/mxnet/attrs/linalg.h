@@ -15,10 +15,11 @@ struct DotAttrs {
   }
 };
 
-struct GemmAttrs : DotAttrs {
+struct GemmAttrs {
+  DotAttrs dot;
   double alpha = 1;
   int64_t axis = -2;  // Along which the rows are numbered.
-  void Read(AttrReader& read) { DotAttrs::Read(read("alpha", alpha)("axis", axis)); }
+  void Read(AttrReader& read) { dot.Read(read("alpha", alpha)("axis", axis)); }
 };
 
 struct GemmAddendAttrs {
@@ -32,10 +33,14 @@ struct SyrkAttrs {
   void Read(AttrReader& read) { read("transpose", transpose)("alpha", alpha); }
 };
 
-struct TrmmAttrs : SyrkAttrs {
+struct TrmmAttrs {
+  bool transpose = false;
+  double alpha = 1;
   bool rightside = false;
   bool lower = true;
-  void Read(AttrReader& read) { SyrkAttrs::Read(read("rightside", rightside)("lower", lower)); }
+  void Read(AttrReader& read) {
+    read("transpose", transpose)("alpha", alpha)("rightside", rightside)("lower", lower);
+  }
 };
 
 // Positive above the main diagonal.
@@ -47,9 +52,14 @@ struct OffsetAttrs {
   }
 };
 
-struct TriangleAttrs : OffsetAttrs {
+struct TriangleAttrs {
+  int64_t offset = 0;
   bool lower = true;  // Counts only without an offset.
-  void Read(AttrReader& read) { OffsetAttrs::Read(read("lower", lower)); }
+  void Read(AttrReader& read) {
+    OffsetAttrs diagonal;
+    diagonal.Read(read("lower", lower));
+    offset = diagonal.offset;
+  }
 };
 
 struct DeterminantAttrs {

@@ -66,7 +66,7 @@ Tensor Gemm2(const Tensor& a, const Tensor& b, const GemmAttrs& attrs) {
   const int64_t axis = CheckedAxis(attrs.axis, a.rank());
   const int64_t rows = a.rank() - 2;
   const Tensor product =
-      BatchDot(kernels::MoveAxis(a, axis, rows), kernels::MoveAxis(b, axis, rows), attrs);
+      BatchDot(kernels::MoveAxis(a, axis, rows), kernels::MoveAxis(b, axis, rows), attrs.dot);
   return kernels::MoveAxis(Times(product, attrs.alpha), rows, axis);
 }
 
