@@ -23,8 +23,17 @@ Value RoundTo(Value x, DType dtype);
 Value Dequantize(Value q, Value step);
 // The same for 8-bit data that enters a layer, in the form that ONNX Runtime fuses with it.
 Value DequantizeForLayer(Value q, Value step);
-// Rounds to one of 256 steps around zero, so that the layers on both sides can run on integers.
-Value RoundToSteps(Value x, Value step);
+
+// Integers, and the size of their steps.
+struct Stepped {
+  Value integers;
+  Value step;
+};
+
+// A convolution of 8-bit operands with an int32 bias, on integers in every runtime. The result is
+// real, and lies on one of the 256 multiples of `step` around zero.
+Value ConvInSteps(const Stepped& x, const Stepped& weight, Value bias, Value step,
+                  const Window& window, int64_t groups);
 
 // These take 8-bit operands, and give exact int32 sums.
 Value ConvInteger(Value x, Value weight, const Window& window, int64_t groups);

@@ -79,7 +79,6 @@ std::optional<Dims> ParameterDims(const SourceNode& layer, int slot, const Dims&
   if (layer.op == "GroupNorm" && mxnet_version < 20000) {
     return Dims{AttributeOr<int64_t>(layer, "num_groups", 1)};
   }
-  if (layer.op.find("_quantized_") != std::string::npos) return std::nullopt;
   // The rest have one value for each channel.
   return Dims{
       SizeAlong(data, AttributeOr<int64_t>(layer, "axis", layer.op == "LayerNorm" ? -1 : 1))};
@@ -111,10 +110,17 @@ std::optional<TensorType> OfFusedLayer(const SourceGraph& inner, const SourceNod
   return std::nullopt;
 }
 
-}  // namespace
+// The layer that a quantised one stands for.
+SourceNode InFloats(SourceNode layer) {
+  if (layer.op == "_contrib_quantized_conv") layer.op = "Convolution";
+  if (layer.op == "_contrib_quantized_fully_connected") layer.op = "FullyConnected";
+  if (layer.op == "_contrib_quantized_batch_norm") layer.op = "BatchNorm";
+  if (layer.op == "_contrib_quantized_rnn") layer.op = "RNN";
+  return layer;
+}
 
-std::optional<TensorType> InferParameterType(const SourceGraph& graph, const SourceNode& layer,
-                                             int slot, const TypeLookup& type_of) {
+std::optional<TensorType> OfLayer(const SourceGraph& graph, const SourceNode& layer, int slot,
+                                  const TypeLookup& type_of) {
   if (layer.op.starts_with("_sg_") && !layer.subgraphs.empty()) {
     return OfFusedLayer(layer.subgraphs[0], layer, slot, type_of);
   }
@@ -126,6 +132,22 @@ std::optional<TensorType> InferParameterType(const SourceGraph& graph, const Sou
   if (IsEmbedding(layer)) return TensorType{AttributeOr(layer, "dtype", kFloat32), *dims};
   const bool kept_wide = IsBatchNorm(layer) && SizeOf(data.dtype) < SizeOf(kFloat32);
   return TensorType{kept_wide ? kFloat32 : data.dtype, *dims};
+}
+
+}  // namespace
+
+// MXNet's tools store a quantised weight as NAME_quantize, with NAME_quantize_min and _max.
+std::optional<TensorType> InferParameterType(const SourceGraph& graph, const SourceNode& layer,
+                                             int slot, const TypeLookup& type_of) {
+  if (layer.op.find("_quantized_") == std::string::npos &&
+      !AttributeOr(layer, "quantized", false)) {
+    return OfLayer(graph, layer, slot, type_of);
+  }
+  const std::string& name = graph.nodes[layer.inputs[slot].node].name;
+  if (name.ends_with("_min") || name.ends_with("_max")) return TensorType{kFloat32, {1}};
+  std::optional<TensorType> type = OfLayer(graph, InFloats(layer), slot, type_of);
+  if (type) type->dtype = name.ends_with("_quantize") ? kInt8 : kFloat32;
+  return type;
 }
 
 }  // namespace onnxferry::mxnet

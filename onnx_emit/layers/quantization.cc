@@ -11,13 +11,35 @@ namespace {
 // The zero point with which uint8 holds the numbers of int8.
 constexpr int kMiddle = 128;
 
+Value ZeroPoint(Value step, DType dtype, int number) {
+  return step.builder().Constant(Tensor::Full(dtype, Numbers(step.shape()), number));
+}
+
 Value WithZeroPoint(std::string_view op, Value x, Value step, DType dtype, int zero_point) {
   OnnxAttributes attributes;
   if (step.rank() == 1) attributes.emplace_back("axis", int64_t{0});
-  const Tensor zeros = Tensor::Full(dtype, Numbers(step.shape()), zero_point);
   // int32 has no zero point.
-  const Value zero = dtype == kInt32 ? Value() : x.builder().Constant(zeros);
+  const Value zero = dtype == kInt32 ? Value() : ZeroPoint(step, dtype, zero_point);
   return Emit(op, {x, step, zero}, std::move(attributes), x.shape());
+}
+
+// On x86, ONNX Runtime is fast only on unsigned data. It makes int8 unsigned by itself, but not
+// where two layers read it.
+Value AroundMiddle(Value q, Value step) {
+  if (!HasQuantizeLinear(q.builder())) return Cast(Cast(q, kInt32) + kMiddle, kUint8);
+  return WithZeroPoint("QuantizeLinear", Dequantize(q, step), step, kUint8, kMiddle);
+}
+
+Value FromAroundMiddle(Value q, Value step) {
+  if (!HasQuantizeLinear(q.builder())) return (Cast(q, kFloat32) - kMiddle) * step;
+  return WithZeroPoint("DequantizeLinear", q, step, kUint8, kMiddle);
+}
+
+Value EmitConv(std::string_view op, const Values& inputs, const Size& channels,
+               const Window& window, int64_t groups) {
+  OnnxAttributes attributes = WindowAttributes(window);
+  attributes.emplace_back("group", groups);
+  return Emit(op, inputs, std::move(attributes), WindowedShape(inputs[0], channels, window));
 }
 
 // Whether at most a layer, its normalisation and its activation lie between `x` and a
@@ -63,24 +85,29 @@ Value Dequantize(Value q, Value step) {
   return WithZeroPoint("DequantizeLinear", q, step, q.dtype(), 0);
 }
 
-// On x86, ONNX Runtime fuses only layers whose data is unsigned. It makes int8 unsigned by itself,
-// but not where two layers read it.
 Value DequantizeForLayer(Value q, Value step) {
-  const Value real = Dequantize(q, step);
-  return q.dtype() == kInt8 && HasQuantizeLinear(q.builder()) ? RoundToSteps(real, step) : real;
+  if (q.dtype() == kUint8 || !HasQuantizeLinear(q.builder())) return Dequantize(q, step);
+  return FromAroundMiddle(AroundMiddle(q, step), step);
 }
 
-Value RoundToSteps(Value x, Value step) {
-  if (!HasQuantizeLinear(x.builder())) return Dequantize(Quantize(x, step, kInt8), step);
-  const Value shifted = WithZeroPoint("QuantizeLinear", x, step, kUint8, kMiddle);
-  return WithZeroPoint("DequantizeLinear", shifted, step, kUint8, kMiddle);
+Value ConvInSteps(const Stepped& x, const Stepped& weight, Value bias, Value step,
+                  const Window& window, int64_t groups) {
+  const bool is_signed = x.integers.dtype() == kInt8;
+  const Values inputs = {is_signed ? AroundMiddle(x.integers, x.step) : x.integers,
+                         x.step,
+                         ZeroPoint(x.step, kUint8, is_signed ? kMiddle : 0),
+                         weight.integers,
+                         weight.step,
+                         ZeroPoint(weight.step, kInt8, 0),
+                         step,
+                         ZeroPoint(step, kUint8, kMiddle),
+                         bias};
+  const Value y = EmitConv("QLinearConv", inputs, weight.integers.size(0), window, groups);
+  return FromAroundMiddle(y, step);
 }
 
 Value ConvInteger(Value x, Value weight, const Window& window, int64_t groups) {
-  OnnxAttributes attributes = WindowAttributes(window);
-  attributes.emplace_back("group", groups);
-  return Emit("ConvInteger", {x, weight}, std::move(attributes),
-              WindowedShape(x, weight.size(0), window));
+  return EmitConv("ConvInteger", {x, weight}, weight.size(0), window, groups);
 }
 
 Value MatMulInteger(Value a, Value b) {

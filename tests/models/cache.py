@@ -30,6 +30,8 @@ def _fingerprint(model):
 
 def built(model):
     """The model's files with samples and MXNet's outputs, built first if missing or stale."""
+    if model.original:
+        built(model.original)
     files = Files(CACHE / model.name)
     stamp = files.folder / "fingerprint"
     with FileLock(CACHE / ".locks" / model.name):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from models.model import Feed, Gluon2Model, Model, ids, normal, pixels
+from models.model import Feed, Gluon2Model, Model, QuantizedModel, ids, normal, pixels
 
 TWO_BATCHES = ({"N": 1}, {"N": 3})
 
@@ -89,8 +89,6 @@ WITH_SEEDED_WEIGHTS = [
     ),
     classifier("caffenet"),
     Model("fcn8s", _IMAGE, sizes=two_sizes((32, 48), (41, 35))),
-    Model("gluoncv-mobilenet-int8", {"data": normal("N", 3, 64, 64)}),
-    Model("gluoncv-ssd300-int8", {"data": normal("N", 3, 300, 300)}, detector=True),
     Model("image-transform", _PHOTO, sizes=two_sizes((300, 260), (97, 130), batch=2)),
     classifier("inception-bn"),
     classifier("inceptionv3-ucf101", 299),
@@ -131,6 +129,11 @@ WITH_SEEDED_WEIGHTS = [
         {"indata": normal(4, 20), "indicator": ids("N", below=4)},
         sizes=({"N": 5}, {"N": 2}),
     ),
+]
+
+QUANTIZED = [
+    QuantizedModel("gluoncv-mobilenet-int8", {"data": normal("N", 3, 64, 64)}),
+    QuantizedModel("gluoncv-ssd300-int8", {"data": normal("N", 3, 300, 300)}, detector=True),
 ]
 
 # What the one message must name.

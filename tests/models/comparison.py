@@ -57,6 +57,28 @@ def difference(model, actual, expected):
     return None
 
 
+def _share_missed(actual, expected):
+    """Of the first image's detections, those that no box of their class overlaps by half."""
+    (our_ids, _, ours), (ids, scores, theirs) = ([o[0] for o in s] for s in (actual, expected))
+    ours, theirs = ours[None], theirs[:, None]
+
+    def area(low, high):
+        return np.maximum(high - low, 0).prod(axis=-1)
+
+    common = area(np.maximum(ours, theirs)[..., :2], np.minimum(ours, theirs)[..., 2:])
+    either = sum(area(boxes[..., :2], boxes[..., 2:]) for boxes in (ours, theirs)) - common
+    found = ((2 * common >= either) & (ids == our_ids.T)).any(axis=1)
+    return 1 - found[scores[:, 0] > 0].mean()
+
+
+def disagreement(model, actual, expected):
+    """For quantised models: the largest relative error in the 2-norm, or the detections missed."""
+    if model.detector:
+        return _share_missed(actual, expected)
+    pairs = zip(actual, expected, strict=True)
+    return max(np.linalg.norm(ours - theirs) / np.linalg.norm(theirs) for ours, theirs in pairs)
+
+
 def difference_in_any_order(model, actual, expected):
     """For MXNet's exporter, which keeps the outputs' names but not their order."""
     if len(actual) != len(expected):

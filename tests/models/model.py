@@ -57,6 +57,8 @@ class Model:
     # Of each output's largest value. Rounding in float32 stays about ten times below this.
     tolerance = 1e-4
     export_options = ()
+    # A model that has to be built first.
+    original = None
 
     def recipe(self):
         """The modules that decide what is built. The first is the program that builds it."""
@@ -88,6 +90,17 @@ class Gluon2Model(Model):
 
 
 @dataclass(frozen=True)
+class QuantizedModel(Model):
+    """A published int8 graph, or `original` as MXNet's own tools quantise it."""
+
+    original: Model | None = None
+    calibration: str = ""
+
+    def recipe(self):
+        return ["quantized_builder", *super().recipe()]
+
+
+@dataclass(frozen=True)
 class Files:
     """The folder of a built model."""
 
@@ -100,6 +113,11 @@ class Files:
     @property
     def params(self):
         return self.folder / "model-0000.params"
+
+    @property
+    def layers(self):
+        """Of a quantised model: what nodes give for the first sample, by their ids."""
+        return self.folder / "layers.npz"
 
     def sample(self, index):
         return self.folder / f"sample{index}.npz"

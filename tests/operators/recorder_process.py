@@ -22,6 +22,10 @@ def _to_mxnet(array, numpy):
 def _forward(text, packed, numpy):
     mx.npx.set_np(shape=numpy, array=False)
     mx.random.seed(0)
+    if "_contrib_quantized_rnn" in text:
+        # With AVX-512 VNNI, MXNet fails to lay out this operator's weights. Without VNNI, oneDNN's
+        # sums overflow.
+        os.environ["DNNL_MAX_CPU_ISA"] = "AVX2_VNNI"
     is_first_series = mx.__version__.startswith("1.")
     symbol = mx.sym.load_json(text) if is_first_series else mx.sym.fromjson(text)
     arrays = {name: _to_mxnet(unpack(array), numpy) for name, array in packed.items()}

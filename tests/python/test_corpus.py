@@ -12,11 +12,13 @@ from models.catalogue import (
     FROM_GLUON,
     FROM_GLUON_2,
     HALF_RESNET,
+    QUANTIZED,
     REFUSED,
     WITH_REAL_WEIGHTS,
     WITH_SEEDED_WEIGHTS,
 )
-from models.comparison import difference, vacuity
+from models.comparison import difference, disagreement, vacuity
+from models.layer_by_layer import run_layer_by_layer
 from support.corpus import corpus_files
 from support.mxnet_env import mxnet_python
 from support.runtime import load_session, run_session
@@ -26,8 +28,6 @@ pytestmark = pytest.mark.corpus
 
 # These use operators that have no translator. Anything but a refusal must still be right.
 UNSUPPORTED = {
-    "gluoncv-mobilenet-int8",
-    "gluoncv-ssd300-int8",
     "mask-rcnn-resnet18",
     "mobileface-det-yolo",
     "ssd512-vgg16",
@@ -92,6 +92,19 @@ def test_a_float16_model_keeps_its_size_and_matches_mxnet(model, files, written)
     assert difference(model, list(onnxferry.run(written, sample).values()), expected) is None
 
 
+@each(QUANTIZED)
+def test_a_quantised_model_matches_mxnet_layer_by_layer(model, files, written):
+    onnxferry.export(files.symbol, written, params=files.params, inputs=model.symbolic_inputs())
+    onnx.checker.check_model(written, full_check=True)
+    assert written.stat().st_size < 0.5 * files.params.stat().st_size
+    sample, expected = files.load(0)
+    assert vacuity(model, expected) is None
+    layers, outputs = run_layer_by_layer(files, written)
+    assert [fault for layer in layers if (fault := layer.fault(model.tolerance))] == []
+    assert difference(model, outputs, expected) is None
+    assert disagreement(model, run_session(load_session(written), sample), expected) < 0.05
+
+
 @pytest.mark.parametrize("opset", [13, 28])
 @each(WITH_REAL_WEIGHTS + FROM_GLUON)
 def test_other_opsets_match_mxnet(model, files, written, opset):
@@ -130,5 +143,6 @@ def test_a_fork_is_refused_with_status_3(written):
 
 
 def test_every_corpus_model_is_listed(corpus):
-    listed = {model.name for model in WITH_REAL_WEIGHTS + WITH_SEEDED_WEIGHTS} | REFUSED.keys()
+    listed = {model.name for model in WITH_REAL_WEIGHTS + WITH_SEEDED_WEIGHTS + QUANTIZED}
+    listed |= REFUSED.keys()
     assert {folder.name for folder in corpus.iterdir() if folder.is_dir()} == listed

@@ -37,16 +37,8 @@ class LayerTranslation {
     if (layer_.output_type == kInt32) {
       return ProductRange(weights.range, in_.data_range, in_.data.dtype()).With(Sums(weights));
     }
-    if (!HasQuantizeLinear(context_)) {
-      context_.Note(absl::StrCat("At opset ", context_.opset(), " quantised layers run in floats, ",
-                                 "since ONNX Runtime has no QuantizeLinear there."));
-    }
-    const Value data_step = LayerStepOf(in_.data.dtype(), in_.data_range);
-    const Value weight_step = 1 / weights.scale;
-    const Value bias =
-        weights.bias.defined() ? Dequantize(weights.bias, data_step * weight_step) : Value();
-    const Value y = Apply(DequantizeForLayer(in_.data, data_step),
-                          Dequantize(weights.weight, weight_step), bias);
+    if (layer_.rounds_before_sum) return Narrowed(RoundedProducts(weights));
+    const Value y = Products(weights);
     return layer_.output_type == kFloat32 ? Values{Finish(y, RealAddend())} : Narrowed(y);
   }
 
@@ -145,6 +137,31 @@ class LayerTranslation {
     return Conv(x, weight, bias, window_, layer_.convolution->num_group);
   }
 
+  // In real units.
+  Value Products(const IntegerWeights& weights) const {
+    if (!HasQuantizeLinear(context_)) {
+      context_.Note(absl::StrCat("At opset ", context_.opset(), " quantised layers run in floats, ",
+                                 "since ONNX Runtime has no QuantizeLinear there."));
+    }
+    const Value data_step = LayerStepOf(in_.data.dtype(), in_.data_range);
+    const Value weight_step = 1 / weights.scale;
+    const Value bias =
+        weights.bias.defined() ? Dequantize(weights.bias, data_step * weight_step) : Value();
+    return Apply(DequantizeForLayer(in_.data, data_step), Dequantize(weights.weight, weight_step),
+                 bias);
+  }
+
+  // The same for --fast-int8, rounded to 8 bits over the range beyond which the sum saturates.
+  Value RoundedProducts(const IntegerWeights& weights) const {
+    context_.Note("Quantised convolutions are rounded before their residual sums too, as asked.");
+    const Value own = RealRange::Calibrated(context_, layer_).Reach();
+    const Value addend = in_.addend_range.Reach();
+    const bool one_sided = in_.addend.dtype() == kUint8 && layer_.output_type == kUint8;
+    const Value step = 1 / ScaleOf(kInt8, one_sided ? Maximum(own, addend) : own + addend);
+    return ConvInSteps({in_.data, 1 / data_scale_}, {weights.weight, 1 / weights.scale},
+                       weights.bias, step, window_, layer_.convolution->num_group);
+  }
+
   Value Activate(const std::optional<FusedActivation>& activation, Value y) const {
     return activation ? context_.Inline(activation->graph, Values{y})[0] : y;
   }
@@ -187,24 +204,12 @@ class LayerTranslation {
     return Activate(activation, y / step) * step;
   }
 
-  // The step for a layer's own result under --fast-int8. Beyond its range, the sum saturates.
-  Value StepBeforeSum(const RealRange& range) const {
-    const Value addend = in_.addend_range.Reach();
-    const bool one_sided = in_.addend.dtype() == kUint8 && layer_.output_type == kUint8;
-    const Value reach = one_sided ? Maximum(range.Reach(), addend) : range.Reach() + addend;
-    return 1 / ScaleOf(kInt8, reach);
-  }
-
   // The result overwrites the addend, so it saturates as that does, whatever its own type is.
-  Value NarrowedSum(Value y, const RealRange& range, Value step) const {
+  Value NarrowedSum(Value y, Value step) const {
     const DType dtype = layer_.output_type;
     const DType stored = in_.addend.dtype();
     if (layer_.dense && stored != dtype) {
       Refuse("MXNet garbles the sum of a quantised dense layer and uint8 data");
-    }
-    if (layer_.fast_int8) {
-      y = RoundToSteps(y, StepBeforeSum(range));
-      context_.Note("Quantised layers are rounded before their residual sums too, as asked.");
     }
     y = ActivateInSteps(layer_.activation_after_sum, y + RealAddend(), step);
     if (stored == kInt8 && dtype == kUint8)
@@ -215,7 +220,7 @@ class LayerTranslation {
   Values Narrowed(Value y) const {
     const RealRange range = RealRange::Calibrated(context_, layer_);
     const Value step = LayerStepOf(layer_.output_type, range);
-    if (layer_.with_sum) return range.With(InShape(NarrowedSum(y, range, step)));
+    if (layer_.with_sum) return range.With(InShape(NarrowedSum(y, step)));
     if (layer_.dense || layer_.is_mxnet2) {
       y = Activate(layer_.activation, y);
     } else if (!DropsClip()) {

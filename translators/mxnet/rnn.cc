@@ -4,6 +4,7 @@
 
 #include "onnx_emit/layers.h"
 #include "translators/mxnet/common/demands.h"
+#include "translators/mxnet/common/quantized.h"
 #include "translators/translator.h"
 
 namespace onnxferry::mxnet {
@@ -164,24 +165,26 @@ Values NextStates(Value from_input, Value from_state, const Values& states, cons
 
 Value Row(Value x, int64_t index) { return Gather(x, x.builder().Scalar(Size(index))); }
 
+Value InOrder(Value steps, int64_t direction) {
+  return direction == 0 ? steps : Slice(steps, {{.axis = 0, .step = -1}});
+}
+
 Steps ScanDirection(Value x, const Layer& layer, int64_t direction, Value lengths,
                     const RnnAttrs& attrs) {
   const auto own = [&](Value part) { return WidenHalf(Row(part, direction)); };
-  const auto in_order = [&](Value steps) {
-    return direction == 0 ? steps : Slice(steps, {{.axis = 0, .step = -1}});
-  };
   const Value biases = own(layer.biases);
   const Value recurrent_weight = own(layer.recurrent_weight);
   const Value projection = layer.projection.defined() ? own(layer.projection) : Value();
-  Values sequences = {in_order(Linear(WidenHalf(x), own(layer.input_weight), Row(biases, 0)))};
+  Values sequences = {
+      InOrder(Linear(WidenHalf(x), own(layer.input_weight), Row(biases, 0)), direction)};
   if (lengths.defined()) {
     const Value time = Unsqueeze(Iota(x.builder(), x.size(0)), {1, 2});
-    sequences.push_back(in_order(time < Unsqueeze(Cast(lengths, kInt64), {1})));
+    sequences.push_back(InOrder(time < Unsqueeze(Cast(lengths, kInt64), {1}), direction));
   }
   Values initial;
   for (Value state : layer.states) initial.push_back(own(state));
 
-  Steps steps = Scan(sequences, initial, [&](const Values& rows, const Values& states) -> Step {
+  return Scan(sequences, initial, [&](const Values& rows, const Values& states) -> Step {
     const Value from_state = Linear(states[0], recurrent_weight, Row(biases, 1));
     Values next = NextStates(rows[0], from_state, states, attrs);
     if (projection.defined()) next[0] = Linear(next[0], projection, Value());
@@ -191,20 +194,27 @@ Steps ScanDirection(Value x, const Layer& layer, int64_t direction, Value length
     for (size_t i = 0; i < next.size(); ++i) next[i] = Where(rows[1], next[i], states[i]);
     return {next, {output}};
   });
-  steps.stacked[0] = in_order(steps.stacked[0]);
-  return steps;
+}
+
+// `scan` runs one direction, and stacks its outputs in the order of that direction.
+LayerResult JoinDirections(const Layer& layer, const std::function<Steps(int64_t)>& scan) {
+  Values outputs;
+  std::vector<Values> finals(layer.states.size());
+  for (int64_t direction = 0; direction < layer.biases.size(0).number(); ++direction) {
+    const Steps steps = scan(direction);
+    outputs.push_back(InOrder(steps.stacked[0], direction));
+    for (size_t i = 0; i < finals.size(); ++i) finals[i].push_back(steps.states[i]);
+  }
+  LayerResult result = {Concat(outputs, 2)};
+  for (const Values& parts : finals) result.states.push_back(Stack(parts, 0));
+  return result;
 }
 
 LayerResult AsScans(Value x, const Layer& layer, Value lengths, const RnnAttrs& attrs) {
-  Values outputs;
-  std::vector<Values> finals(layer.states.size());
-  for (int64_t direction = 0; direction < Geometry(attrs).directions; ++direction) {
-    const Steps steps = ScanDirection(x, layer, direction, lengths, attrs);
-    outputs.push_back(steps.stacked[0]);
-    for (size_t i = 0; i < finals.size(); ++i) finals[i].push_back(steps.states[i]);
-  }
-  LayerResult result = {Cast(Concat(outputs, 2), x.dtype())};
-  for (const Values& parts : finals) result.states.push_back(Cast(Stack(parts, 0), x.dtype()));
+  LayerResult result = JoinDirections(
+      layer, [&](int64_t direction) { return ScanDirection(x, layer, direction, lengths, attrs); });
+  result.output = Cast(result.output, x.dtype());
+  for (Value& state : result.states) state = Cast(state, x.dtype());
   return result;
 }
 
@@ -221,10 +231,37 @@ void RequireConsistent(const RnnAttrs& attrs) {
       "lstm_state_clip_min and lstm_state_clip_max must both be given, and be in order");
 }
 
+void HandOutStates(std::span<const Value> states, const Size& batch, const RnnAttrs& attrs,
+                   std::vector<Layer>& layers) {
+  const Geometry geometry(attrs);
+  for (size_t i = 0; i < states.size(); ++i) {
+    RequireSameDType(layers[0].biases, states[i]);
+    RequireShape(
+        states[i],
+        {attrs.num_layers * geometry.directions, batch, i == 0 ? geometry.output : geometry.hidden},
+        i == 0 ? "the state" : "the cell state");
+    const Values parts = Split(states[i], 0, Sizes(layers.size(), geometry.directions));
+    for (size_t at = 0; at < layers.size(); ++at) layers[at].states.push_back(parts[at]);
+  }
+}
+
+// The last layer's output, and then the final states of all if they are asked for.
+Values RunLayers(Value x, const std::vector<Layer>& layers, const RnnAttrs& attrs,
+                 const std::function<LayerResult(Value, const Layer&)>& run) {
+  std::vector<Values> finals(attrs.state_outputs ? layers[0].states.size() : 0);
+  for (const Layer& layer : layers) {
+    const LayerResult result = run(x, layer);
+    x = result.output;
+    for (size_t i = 0; i < finals.size(); ++i) finals[i].push_back(result.states[i]);
+  }
+  Values outputs = {x};
+  for (const Values& parts : finals) outputs.push_back(Concat(parts, 0));
+  return outputs;
+}
+
 // `rest` is the initial states, and then the lengths if they are used.
 Values Rnn(Value x, Value packed, std::span<const Value> rest, const RnnAttrs& attrs) {
   RequireConsistent(attrs);
-  const Geometry geometry(attrs);
   const size_t state_count = attrs.mode == Mode::kLstm ? 2 : 1;
   const size_t expected = state_count + attrs.use_sequence_length;
   Require(rest.size() == expected, "expected ", expected + 2, " inputs, but found ",
@@ -233,15 +270,7 @@ Values Rnn(Value x, Value packed, std::span<const Value> rest, const RnnAttrs& a
   RequireFloat(x, "the data");
   RequireSameDType(x, packed);
   std::vector<Layer> layers = Unpack(packed, x.size(2), attrs);
-  for (size_t i = 0; i < state_count; ++i) {
-    RequireSameDType(x, rest[i]);
-    RequireShape(rest[i],
-                 {attrs.num_layers * geometry.directions, x.size(1),
-                  i == 0 ? geometry.output : geometry.hidden},
-                 i == 0 ? "the state" : "the cell state");
-    const Values parts = Split(rest[i], 0, Sizes(layers.size(), geometry.directions));
-    for (size_t at = 0; at < layers.size(); ++at) layers[at].states.push_back(parts[at]);
-  }
+  HandOutStates(rest.first(state_count), x.size(1), attrs, layers);
   Value lengths;
   if (attrs.use_sequence_length) {
     RequireShape(rest.back(), {x.size(1)}, "the lengths");
@@ -250,14 +279,90 @@ Values Rnn(Value x, Value packed, std::span<const Value> rest, const RnnAttrs& a
 
   // ONNX's LSTM has no projection, and its `clip` limits the gates' inputs, not the cell.
   const bool needs_scan = attrs.projection_size || attrs.clip_min || x.dtype() == kFloat64;
-  std::vector<Values> finals(attrs.state_outputs ? state_count : 0);
-  for (const Layer& layer : layers) {
-    const LayerResult result = (needs_scan ? AsScans : AsOnnxLayer)(x, layer, lengths, attrs);
-    x = result.output;
-    for (size_t i = 0; i < finals.size(); ++i) finals[i].push_back(result.states[i]);
+  return RunLayers(x, layers, attrs, [&](Value input, const Layer& layer) {
+    return (needs_scan ? AsScans : AsOnnxLayer)(input, layer, lengths, attrs);
+  });
+}
+
+// One scale for each row of the gates, in all layers. MXNet looks at the whole of the first layer,
+// but only at two squares of the parameter vector for each later run of layers that oneDNN fuses.
+Value RowScales(Value packed, const Layer& first, const RnnAttrs& attrs) {
+  const Geometry geometry(attrs);
+  const Size rows = geometry.Rows();
+  const Size features = first.input_weight.size(2);
+  const Size square = rows * geometry.hidden;
+  Value reach = ReduceMax(Abs(Concat({first.input_weight, first.recurrent_weight}, 2)), {0, 2});
+  const int64_t runs = attrs.bidirectional ? attrs.num_layers
+                                           : std::min<int64_t>(attrs.num_layers,
+                                                               features == geometry.hidden ? 1 : 2);
+  Size start = geometry.WeightCount(features) * geometry.directions;
+  for (int64_t run = 1; run < runs; ++run) {
+    for (const Size& begin : {start, start + (run == 1 ? rows * features : square)}) {
+      if ((begin + square).number() > packed.size(0).number()) {
+        Refuse("MXNet reads this layer's scales from beyond the end of its parameters");
+      }
+      const Value part = Reshape(Narrow(packed, 0, begin, square), {rows, geometry.hidden});
+      reach = Maximum(reach, ReduceMax(Abs(part), {1}));
+    }
+    start = start + geometry.WeightCount(2 * geometry.hidden) * 2;
   }
-  Values outputs = {x};
-  for (const Values& parts : finals) outputs.push_back(Concat(parts, 0));
+  return 127 / reach;
+}
+
+// The data and the hidden state are uint8, and stand for (q - shift) / scale.
+struct LstmScales {
+  Value scale;
+  Value shift;
+  Value of_rows;
+
+  Value Quantized(Value x) const { return RoundTo(x * scale + shift, kUint8); }
+  Value Real(Value q) const { return (Cast(q, kFloat32) - shift) / scale; }
+};
+
+Steps ScanIntegers(Value x, const Layer& layer, int64_t direction, const LstmScales& scales,
+                   const RnnAttrs& attrs) {
+  const auto integers = [&](Value weight) {
+    return RoundTo(Transpose(Row(weight, direction), {1, 0}) * scales.of_rows, kInt8);
+  };
+  const Value input_weight = integers(layer.input_weight);
+  const Value recurrent_weight = integers(layer.recurrent_weight);
+  // A product with ones folds into a constant, which a cast to int32 would not.
+  const auto column_sums = [&](Value weight) {
+    return MatMulInteger(Full(x.builder(), kUint8, {1, weight.size(0)}, 1), weight);
+  };
+  const Value offset =
+      Cast(column_sums(input_weight) + column_sums(recurrent_weight), kFloat32) * scales.shift;
+  const Value divisor = scales.of_rows * scales.scale;
+  const Value bias = ReduceSum(Row(layer.biases, direction), {0});
+  const Values initial = {scales.Quantized(Row(layer.states[0], direction)),
+                          Row(layer.states[1], direction)};
+  const Values sequences = {InOrder(MatMulInteger(x, input_weight), direction)};
+  Steps steps = Scan(sequences, initial, [&](const Values& rows, const Values& states) -> Step {
+    const Value sums = Cast(rows[0] + MatMulInteger(states[0], recurrent_weight), kFloat32);
+    Values next = NextStates((sums - offset) / divisor, bias, states, attrs);
+    next[0] = scales.Quantized(next[0]);
+    return {next, {next[0]}};
+  });
+  steps.states[0] = scales.Real(steps.states[0]);
+  return steps;
+}
+
+Values QuantizedLstm(Value x, Value packed, Value state, Value cell, Value scale, Value shift,
+                     const QuantizedRnnAttrs& attrs) {
+  RequireConsistent(attrs);
+  RequireRank(x, 3, "the data");
+  RequireDType(x, kUint8, "the data");
+  RequireDType(packed, kFloat32, "the parameter vector");
+  for (Value number : {scale, shift}) RequireShape(number, {1}, "the scale and the shift");
+  std::vector<Layer> layers = Unpack(packed, x.size(2), attrs);
+  HandOutStates(Values{state, cell}, x.size(1), attrs, layers);
+  const LstmScales scales = {scale, shift, RowScales(packed, layers[0], attrs)};
+  Values outputs = RunLayers(x, layers, attrs, [&](Value input, const Layer& layer) {
+    return JoinDirections(layer, [&](int64_t direction) {
+      return ScanIntegers(input, layer, direction, scales, attrs);
+    });
+  });
+  outputs[0] = scales.Real(outputs[0]);
   return outputs;
 }
 
@@ -267,6 +372,7 @@ Value JoinParameters(std::span<const Value> parts, const RnnParamConcatAttrs& at
 
 constexpr Translator kRnn[] = {
     {"RNN", Bind<Rnn>},
+    {"_contrib_quantized_rnn", Bind<QuantizedLstm>},
     {"_rnn_param_concat", Bind<JoinParameters>},
 };
 

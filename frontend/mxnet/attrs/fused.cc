@@ -107,7 +107,8 @@ FusedLayer ReadFusedConvolution(const SourceGraph& graph, const SourceNode& node
   read("with_bn", with_bn)("with_sum", layer.with_sum)("dedup_sum", layer.sums_its_data);
   read("with_act", activates)("with_relu", activates);
   read("with_postsum_act", activates_sum)("with_postsum_relu", activates_sum);
-  read.FromGraph("fast_int8", layer.fast_int8).Ignore({"num_args"}).RefuseUnread();
+  bool fast_int8 = false;
+  read.FromGraph("fast_int8", fast_int8).Ignore({"num_args"}).RefuseUnread();
   ReadSubgraph(node, activates, activates_sum, layer);
   Require(layer.convolution && !layer.dense, "its subgraph must hold a Convolution");
   Require(with_bn == layer.norm.has_value(), "with_bn does not match its subgraph");
@@ -117,6 +118,7 @@ FusedLayer ReadFusedConvolution(const SourceGraph& graph, const SourceNode& node
   if (!layer.quantized) return layer;
   const auto& last = layer.with_sum ? layer.activation_after_sum : layer.activation;
   layer.output_type = layer.OutputType(last && last->never_negative ? kUint8 : kInt8);
+  layer.rounds_before_sum = fast_int8 && layer.with_sum && SizeOf(layer.output_type) == 1;
   Require(!activates_sum || layer.is_mxnet2 || layer.activation_after_sum->is_relu,
           "only a ReLU can follow a quantised sum");
   return layer;

@@ -55,7 +55,7 @@ struct FusedLayer : FusedAttrs {
   bool sums_its_data = false;      // The addend is the layer's own data, which is not repeated.
   bool has_float_weights = false;  // Otherwise they are int8, with ranges of their own.
   DType output_type = kFloat32;
-  bool fast_int8 = false;  // The user's mode: round to 8 bits before the sum, too.
+  bool rounds_before_sum = false;  // Not MXNet's doing, but that of --fast-int8.
 
   bool no_bias() const { return convolution ? convolution->no_bias : dense->no_bias; }
   int64_t channels() const { return convolution ? convolution->num_filter : dense->num_hidden; }

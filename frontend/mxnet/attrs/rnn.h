@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/error.h"
 #include "frontend/attr_reader.h"
 
 namespace onnxferry::mxnet {
@@ -20,7 +21,7 @@ struct RnnAttrs {
   std::optional<double> clip_max;
   bool clip_nan = false;
 
-  void Read(AttrReader& read) {
+  virtual void Read(AttrReader& read) {
     using enum Mode;
     read.RequirePresent("mode");
     read("mode", mode, {{"rnn_relu", kRelu}, {"rnn_tanh", kTanh}, {"lstm", kLstm}, {"gru", kGru}});
@@ -29,6 +30,14 @@ struct RnnAttrs {
     read("use_sequence_length", use_sequence_length)("projection_size", projection_size);
     read("lstm_state_clip_min", clip_min)("lstm_state_clip_max", clip_max);
     read("lstm_state_clip_nan", clip_nan).Ignore({"p"});  // Dropout acts only in training.
+  }
+};
+
+struct QuantizedRnnAttrs : RnnAttrs {
+  void Read(AttrReader& read) override {
+    RnnAttrs::Read(read.Ignore({"quantized"}));
+    Require(mode == Mode::kLstm && !use_sequence_length && !projection_size && !clip_min,
+            "only an LSTM without lengths, projection and clipping can be quantised");
   }
 };
 

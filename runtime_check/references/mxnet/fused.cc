@@ -50,8 +50,7 @@ class FusedPrimitive {
 
     const MinMax range = MinMax::Of(layer_);
     const float scale = QuantizeScale(layer_.output_type, range.MaxAbs());
-    Tensor y = Scaled(scale);
-    if (layer_.with_sum && layer_.fast_int8) y = RoundedBeforeSum(y, scale, range.MaxAbs());
+    const Tensor y = layer_.rounds_before_sum ? Rounded(scale, range.MaxAbs()) : Scaled(scale);
     // With a sum, the destination is the addend's memory, and has its type.
     const DType destination = layer_.with_sum ? in_.addend.dtype() : layer_.output_type;
     return range.After(Reorder(SumAndActivate(y, scale), 1, destination).As(layer_.output_type));
@@ -156,13 +155,16 @@ class FusedPrimitive {
     return scales_last ? Times(y, scale) : y;
   }
 
-  // What --fast-int8 adds.
-  Tensor RoundedBeforeSum(const Tensor& y, float scale, float max_abs) const {
+  // The products under --fast-int8. One of their steps is several of the result's, so the factors
+  // are worked out in the order of ONNX's QLinearConv, which then tips no tie the other way.
+  Tensor Rounded(float scale, float max_abs) const {
     const bool both_unsigned = layer_.output_type == kUint8 && in_.addend.dtype() == kUint8;
     const float addend = in_.addend_range.MaxAbs();
-    const float coarse =
-        QuantizeScale(kInt8, both_unsigned ? std::max(max_abs, addend) : max_abs + addend);
-    return Times(Reorder(y, coarse / scale, kInt8), scale / coarse);
+    const float step =
+        1 / QuantizeScale(kInt8, both_unsigned ? std::max(max_abs, addend) : max_abs + addend);
+    std::vector<float> factors = weight_scales_;
+    for (float& each : factors) each = 1 / data_scale_ * (1 / each) / step;
+    return Times(Reorder(TimesAlong(Products(), factors, 1), 1, kInt8), step * scale);
   }
 
   Tensor SumAndActivate(Tensor y, float scale) const {

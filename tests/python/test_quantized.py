@@ -1,0 +1,147 @@
+"""A small int8 residual network: the form of its file, what the check makes of it, --fast-int8."""
+
+import json
+from collections import Counter
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from onnx import numpy_helper
+
+import onnxferry
+from operators.fused_layers import RELU, fused_steps
+from operators.quantized_cases import calibrated
+from support.built import command
+from support.mxnet_files import Node, Variable, save_model, symbol_json
+from support.runtime import load_session, run_session
+
+CHANNELS = 24
+REACH = 2.3
+INPUTS = {"data": ("N", CHANNELS, 16, 16)}
+
+
+def convolution(name, x, reach, addend=None, **steps):
+    attrs = f"kernel=(3,3) pad=(1,1) num_filter={CHANNELS}"
+    flags, subgraphs = fused_steps("Convolution", attrs, add=bool(addend), **steps)
+    inputs = [x, Variable(f"{name}_weight"), Variable(f"{name}_bias")]
+    inputs += [addend, x[1], x[2], addend[1], addend[2]] if addend else [x[1], x[2]]
+    attrs = f"quantized=true {calibrated(0, reach)}"
+    return Node("_sg_mkldnn_conv", attrs, flags, *inputs, name=name, subgraphs=subgraphs)
+
+
+@pytest.fixture
+def symbol(tmp_path):
+    x = Node("_contrib_quantize_v2", calibrated(-REACH, REACH), Variable("data"), name="entry")
+    stem = convolution("stem", x, 3.7, act=RELU)
+    inner = convolution("inner", stem, 2.9, act=RELU)
+    block = convolution("block", inner, 4.3, addend=stem, act_after=RELU)
+    random = np.random.default_rng(0)
+    weights = {
+        f"{layer}_{kind}": random.normal(0, 0.065, shape).astype(np.float32)
+        for layer in ("stem", "inner", "block")
+        for kind, shape in {"weight": (CHANNELS, CHANNELS, 3, 3), "bias": CHANNELS}.items()
+    }
+    floats = Node("_contrib_dequantize", block[0], block[1], block[2], name="exit")
+    return save_model(tmp_path / "net", [floats], weights)
+
+
+def export(symbol, **options):
+    path = symbol.with_name("net.onnx")
+    onnxferry.export(symbol, path, inputs=INPUTS, **options)
+    return path
+
+
+def kernels_of(path):
+    """The operators that ONNX Runtime runs, once it has fused what it can."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath = str(path.with_name("fused.onnx"))
+    onnxruntime.InferenceSession(path, options)
+    return Counter(node.op_type for node in onnx.load(options.optimized_model_filepath).graph.node)
+
+
+@pytest.mark.parametrize("opset", [13, 17, 28])
+def test_weights_stay_8_bit(symbol, opset):
+    constants = onnx.load(export(symbol, opset=opset)).graph.initializer
+    weights = [tensor for tensor in constants if tensor.dims[2:] == [3, 3]]
+    assert [weight.data_type for weight in weights] == 3 * [onnx.TensorProto.INT8]
+
+
+def test_runtime_runs_all_but_the_sum_on_integers(symbol):
+    assert kernels_of(export(symbol))["QLinearConv"] == 2
+
+
+def test_check_accepts_steps_at_ties(symbol):
+    ties = (np.arange(-128, 128) + 0.5) * (REACH / 127.5)
+    sample = {"data": np.resize(ties, (1, CHANNELS, 16, 16)).astype(np.float32)}
+    path = export(symbol, outputs="entry_output0", sample=sample)
+    (expected,) = onnxferry.run(symbol, sample, outputs="entry_output0").values()
+    steps = np.abs(run_session(load_session(path), sample)[0].astype(int) - expected)
+    assert steps.max() == 1
+    assert steps.mean() > 0.01  # The check passes only half this share unverified.
+    export(symbol, sample=sample)
+
+
+@pytest.mark.parametrize("factor", [127.5 / 127, 1.001])
+@pytest.mark.parametrize(
+    ("layer", "op", "rank"),
+    [
+        ("entry", "QuantizeLinear", 0),
+        ("inner", "DequantizeLinear", 1),
+        ("inner", "QuantizeLinear", 0),
+        ("block", "QuantizeLinear", 0),
+    ],
+)
+def test_check_blames_a_wrong_scale(symbol, layer, op, rank, factor):
+    path = export(symbol)
+    model = onnx.load(path)
+    constants = {t.name: numpy_helper.to_array(t) for t in model.graph.initializer}
+    for node in model.graph.node:
+        if node.op_type == op and node.name.startswith(layer):
+            step = constants[node.input[1]]
+            if step.ndim == rank:
+                node.input[1] = f"{node.name}_wrong"
+                wrong = np.array(step * factor, np.float32)
+                model.graph.initializer.append(numpy_helper.from_array(wrong, node.input[1]))
+    onnx.save(model, path)
+    with pytest.raises(onnxferry.CheckFailedError, match=f'first at node "{layer}"') as failure:
+        onnxferry.check(symbol, path)
+    assert "too many for rounding at ties" in str(failure.value)
+
+
+def test_fast_int8_runs_the_sum_on_integers_and_reports_its_cost(symbol, tmp_path):
+    sample = {"data": np.random.default_rng(1).normal(size=(2, CHANNELS, 16, 16)).astype("float32")}
+    path = tmp_path / "fast.onnx"
+    report = onnxferry.export(symbol, path, sample=sample, fast_int8=True).report
+    kernels = kernels_of(path)
+    assert (kernels["QLinearConv"], kernels["QLinearAdd"]) == (3, 1)
+
+    (expected,) = onnxferry.run(symbol, sample).values()
+    cost = np.abs(run_session(load_session(path), sample)[0] - expected).max()
+    (deviation,) = report.deviations
+    assert deviation.largest_difference == pytest.approx(cost, rel=1e-4)
+    assert 0 < cost < 2.5 * 4.3 / 255.5
+
+
+def test_a_fast_file_is_checked_as_one(symbol, tmp_path):
+    path, report = tmp_path / "fast.onnx", tmp_path / "report.json"
+    done = command("export", symbol, "-o", path, "--fast-int8", "--report", report)
+    assert "rounded before their residual sums" in done.stdout + done.stderr
+    assert json.loads(report.read_text())["deviations"][0]["largest_difference"] > 0
+    command("check", symbol, path)
+
+    model = onnx.load(path)
+    others = {e.key: e.value for e in model.metadata_props if e.key != "onnxferry.fast_int8"}
+    onnx.helper.set_model_props(model, others)
+    onnx.save(model, path)
+    assert 'first at node "block"' in command("check", symbol, path, status=1).stderr
+
+
+@pytest.mark.parametrize("opset", [13, 28])
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_fast_int8_passes_the_check_on_either_type(symbol, dtype, opset):
+    x = Node("_contrib_quantize_v2", f"out_type={dtype}", calibrated(0, REACH), Variable("data"))
+    symbol.write_text(symbol_json([convolution("block", x, 4.3, addend=x)]))
+    path = export(symbol, opset=opset, fast_int8=True)
+    assert kernels_of(path)["QLinearConv"] == 1
