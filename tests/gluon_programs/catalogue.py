@@ -47,7 +47,14 @@ class Program:
 
 def _each(template, names):
     """One program with an output for each name."""
-    return [Program(", ".join(template.format(name) for name in names.split()))]
+    return Program(", ".join(template.format(name) for name in names.split()))
+
+
+def _each_with(argument_lists, groups):
+    """A program for each group of `np` functions, with each list of arguments."""
+    return [
+        _each(f"np.{{}}({arguments})", names) for arguments in argument_lists for names in groups
+    ]
 
 
 def _expressions(text, **fields):
@@ -59,43 +66,37 @@ def _layers(arguments, text):
 
 
 _ELEMENTWISE = [
-    *_each("np.{}(x)", "sin cos tan sinh cosh tanh arctan arcsinh exp expm1 cbrt abs fabs square"),
-    *_each("np.{}(x)", "sign rint fix ceil floor trunc negative degrees radians rad2deg deg2rad"),
-    *_each("np.{}(positive)", "log log2 log10 log1p sqrt reciprocal arcsin arccos arctanh"),
-    *_each("np.{}(x)", "isnan isinf isposinf isneginf isfinite logical_not nan_to_num copy"),
-    *_each("npx.{}(x)", "relu sigmoid softsign erf round_ste sign_ste stop_gradient"),
-    *_each("npx.{}(positive)", "erfinv gamma gammaln digamma"),
-    *(
-        program
-        for operands in ("x, y", "x, 0.75", "0.75, x", "i, 3", "i, 1.5")
-        for names in (
+    _each("np.{}(x)", "sin cos tan sinh cosh tanh arctan arcsinh exp expm1 cbrt abs fabs square"),
+    _each("np.{}(x)", "sign rint fix ceil floor trunc negative degrees radians rad2deg deg2rad"),
+    _each("np.{}(positive)", "log log2 log10 log1p sqrt reciprocal arcsin arccos arctanh"),
+    _each("np.{}(x)", "isnan isinf isposinf isneginf isfinite logical_not nan_to_num copy"),
+    _each("npx.{}(x)", "relu sigmoid softsign erf round_ste sign_ste stop_gradient"),
+    _each("npx.{}(positive)", "erfinv gamma gammaln digamma"),
+    *_each_with(
+        ("x, y", "x, 0.75", "0.75, x", "i, 3", "i, 1.5"),
+        (
             "add subtract multiply divide",
             "mod floor_divide",
             "maximum minimum",
             "equal not_equal less less_equal greater greater_equal",
-        )
-        for program in _each(f"np.{{}}({operands})", names)
+        ),
     ),
-    *(
-        program
-        for operands in ("positive, y", "2, x")
-        for names in (
+    *_each_with(
+        ("positive, y", "2, x"),
+        (
             "power",
             "fmod fmax fmin",
             "arctan2 hypot copysign logaddexp ldexp",
             "logical_and logical_or logical_xor",
-        )
-        for program in _each(f"np.{{}}({operands})", names)
+        ),
     ),
-    *(
-        program
-        for operands in ("j, j", "2, i")
-        for names in (
+    *_each_with(
+        ("j, j", "2, i"),
+        (
             "lcm gcd",
             "bitwise_and bitwise_or bitwise_xor",
             "bitwise_left_shift bitwise_right_shift",
-        )
-        for program in _each(f"np.{{}}({operands})", names)
+        ),
     ),
     *_expressions("""
         i + j, i * j, x - i, x / i, i < j, x >= i, x % i, i // j
@@ -116,11 +117,9 @@ _ELEMENTWISE = [
 ]
 
 _REDUCTIONS = [
-    *(
-        program
-        for arguments in ("x", "cube, axis=1", "cube, axis=(0, 2), keepdims=True")
-        for names in ("sum prod mean", "max min amax amin", "std var", "all any", "median")
-        for program in _each(f"np.{{}}({arguments})", names)
+    *_each_with(
+        ("x", "cube, axis=1", "cube, axis=(0, 2), keepdims=True"),
+        ("sum prod mean", "max min amax amin", "std var", "all any", "median"),
     ),
     *_expressions("""
         x.sum(), x.mean(0), x.max(1), x.min(), x.std(ddof=1), x.var(1, ddof=1)
