@@ -59,7 +59,9 @@ Value BroadcastTo(Value x, const NumpyBroadcastAttrs& attrs) {
   return Expand(x, shape);
 }
 
-Value Concatenate(Inputs inputs, const NumpyConcatAttrs& attrs) { return Join(inputs, attrs); }
+Value Concatenate(Inputs inputs, const NumpyConcatAttrs& attrs) {
+  return Join(inputs, attrs.concat);
+}
 
 Value StackSideways(Inputs inputs, const InputListAttrs& attrs) {
   const Values parts = AtLeast<1>(inputs, attrs);

@@ -17,7 +17,7 @@ inline AttrReader& ReadResultType(AttrReader& read, DType& dtype) {
 struct ShapeAttrs {
   Ints shape;
   bool np_shape = false;
-  void Read(AttrReader& read) { read("shape", shape).FromGraph("is_np_shape", np_shape); }
+  virtual void Read(AttrReader& read) { read("shape", shape).FromGraph("is_np_shape", np_shape); }
 
   // The size that stands for "whatever the consumers need".
   int64_t open_size() const { return np_shape ? -1 : 0; }
@@ -25,7 +25,7 @@ struct ShapeAttrs {
 
 struct FillAttrs : ShapeAttrs {
   DType dtype = kFloat32;
-  void Read(AttrReader& read) { ShapeAttrs::Read(ReadResultType(read, dtype)); }
+  void Read(AttrReader& read) override { ShapeAttrs::Read(ReadResultType(read, dtype)); }
 };
 
 struct FillValueAttrs {
@@ -36,7 +36,7 @@ struct FillValueAttrs {
 // Gives its type as MXNet's number for it, where -1 leaves the type to the default.
 struct UntypedFillAttrs : ShapeAttrs {
   DType dtype = kFloat32;
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     ShapeAttrs::Read(read("dtype", dtype,
                           {{"-1", kFloat32},
                            {"0", kFloat32},
@@ -81,7 +81,7 @@ struct LinspaceAttrs {
   int64_t num = 0;
   bool endpoint = true;
   DType dtype = kFloat32;
-  void Read(AttrReader& read) {
+  virtual void Read(AttrReader& read) {
     read.Required("start", start).Required("stop", stop).Required("num", num);
     ReadResultType(read, dtype)("endpoint", endpoint);
   }
@@ -92,7 +92,7 @@ struct EyeAttrs {
   int64_t columns = 0;  // 0 for as many as there are rows.
   int64_t k = 0;
   DType dtype = kFloat32;
-  void Read(AttrReader& read) {
+  virtual void Read(AttrReader& read) {
     ReadResultType(read, dtype).Required("N", rows)("M", columns)("k", k);
   }
 };

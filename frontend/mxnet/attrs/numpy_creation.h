@@ -33,7 +33,7 @@ inline Tensor ReadTypedNumber(AttrReader& read, std::string_view as_int, std::st
 
 struct NumpyFullAttrs : FillAttrs {
   Tensor value;
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     std::optional<double> untyped;
     FillAttrs::Read(read("value", untyped));
     value = untyped ? Tensor::Scalar(*untyped)
@@ -50,7 +50,7 @@ struct FullLikeAttrs {
 struct NumpyLinspaceAttrs : LinspaceAttrs {
   // MXNet 2.0 writes these at the two ends, where 1.x computes them like the other points.
   Tensor exact_start, exact_stop;
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     std::optional<double> untyped;
     read("start", untyped);
     if (untyped) {
@@ -67,11 +67,11 @@ struct NumpyLinspaceAttrs : LinspaceAttrs {
 
 struct LogspaceAttrs : LinspaceAttrs {
   double base = 10;
-  void Read(AttrReader& read) { LinspaceAttrs::Read(read("base", base)); }
+  void Read(AttrReader& read) override { LinspaceAttrs::Read(read("base", base)); }
 };
 
 struct NumpyEyeAttrs : EyeAttrs {
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     std::optional<int64_t> given_columns;
     ReadResultType(read, dtype).Required("N", rows)("M", given_columns)("k", k);
     columns = given_columns.value_or(rows);
@@ -79,7 +79,7 @@ struct NumpyEyeAttrs : EyeAttrs {
 };
 
 struct IdentityAttrs : EyeAttrs {
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     Ints shape;
     ReadResultType(read, dtype)("shape", shape);
     Require(shape.size() == 2 && shape[0] == shape[1], "the shape must be a square");

@@ -12,7 +12,7 @@ namespace onnxferry::mxnet {
 // Places along an axis: one index, a slice if there is a `step`, or else those in the last input.
 struct PlacesAttrs {
   std::optional<int64_t> index, start, stop, step, axis;
-  void Read(AttrReader& read) {
+  virtual void Read(AttrReader& read) {
     read("int_ind", index)("start", start)("stop", stop)("step", step)("axis", axis);
   }
 
@@ -21,7 +21,7 @@ struct PlacesAttrs {
 
 struct InsertAttrs : PlacesAttrs {
   std::optional<double> value;  // In place of the second input.
-  void Read(AttrReader& read) { PlacesAttrs::Read(read("val", value)); }
+  void Read(AttrReader& read) override { PlacesAttrs::Read(read("val", value)); }
 };
 
 struct MaskAssignAttrs {

@@ -14,12 +14,13 @@ struct InputListAttrs {
   void Read(AttrReader& read) { read.Ignore({"num_args", "dim"}); }
 };
 
-struct NumpyConcatAttrs : ConcatAttrs {
+struct NumpyConcatAttrs {
+  ConcatAttrs concat;
   void Read(AttrReader& read) {
     int64_t version = 0;
     read.FromGraph("mxnet_version", version);
-    if (version < 20000) dim = 0;
-    ConcatAttrs::Read(read("axis", dim));
+    if (version < 20000) concat.dim = 0;
+    concat.Read(read("axis", concat.dim));
   }
 };
 
@@ -103,7 +104,7 @@ struct RepeatsAttrs {
 };
 
 struct DiagonalAttrs : DiagAttrs {
-  void Read(AttrReader& read) { read("offset", k)("axis1", axis1)("axis2", axis2); }
+  void Read(AttrReader& read) override { read("offset", k)("axis1", axis1)("axis2", axis2); }
 };
 
 struct WhichDiagonalAttrs {

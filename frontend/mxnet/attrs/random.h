@@ -70,7 +70,7 @@ struct BernoulliAttrs : LawAttrs {
 
 struct DrawsAttrs : ShapeAttrs {
   std::optional<DType> dtype;
-  void Read(AttrReader& read) { ShapeAttrs::Read(read("dtype", dtype)); }
+  void Read(AttrReader& read) override { ShapeAttrs::Read(read("dtype", dtype)); }
 };
 
 struct NumpyDrawsAttrs {

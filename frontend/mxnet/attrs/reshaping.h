@@ -28,12 +28,12 @@ struct ReshapeAttrs {
 struct NewShapeAttrs {
   Ints shape;
   // MXNet takes the elements in C order, whatever `order` says.
-  void Read(AttrReader& read) { read.Required("newshape", shape).Ignore({"order"}); }
+  virtual void Read(AttrReader& read) { read.Required("newshape", shape).Ignore({"order"}); }
 };
 
 struct CodedNewShapeAttrs : NewShapeAttrs {
   bool reverse = false;
-  void Read(AttrReader& read) { NewShapeAttrs::Read(read("reverse", reverse)); }
+  void Read(AttrReader& read) override { NewShapeAttrs::Read(read("reverse", reverse)); }
 };
 
 struct ReshapeLikeAttrs {

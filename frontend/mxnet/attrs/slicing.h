@@ -56,7 +56,7 @@ struct DiagAttrs {
   int64_t k = 0;
   int64_t axis1 = 0;
   int64_t axis2 = 1;
-  void Read(AttrReader& read) { read("k", k)("axis1", axis1)("axis2", axis2); }
+  virtual void Read(AttrReader& read) { read("k", k)("axis1", axis1)("axis2", axis2); }
 };
 
 }  // namespace onnxferry::mxnet

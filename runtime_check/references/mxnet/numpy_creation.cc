@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "runtime_check/kernels/elementwise.h"
 #include "runtime_check/kernels/indexing.h"
@@ -43,10 +44,10 @@ Tensor SpaceEvenly(const NumpyLinspaceAttrs& attrs) {
   return points;
 }
 
-Tensor SpaceGeometrically(const LogspaceAttrs& attrs) {
-  const Tensor exponents = Linspace({attrs.start, attrs.stop, attrs.num, attrs.endpoint, kFloat64});
-  return kernels::MapIn<double>(exponents, [&](double e) { return std::pow(attrs.base, e); })
-      .As(attrs.dtype);
+Tensor SpaceGeometrically(LogspaceAttrs attrs) {
+  const DType dtype = std::exchange(attrs.dtype, kFloat64);
+  return kernels::MapIn<double>(Linspace(attrs), [&](double e) { return std::pow(attrs.base, e); })
+      .As(dtype);
 }
 
 template <typename Attrs>

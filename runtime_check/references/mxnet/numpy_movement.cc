@@ -58,7 +58,9 @@ Tensor BroadcastTo(const Tensor& x, const NumpyBroadcastAttrs& attrs) {
   return kernels::Expand(x, shape);
 }
 
-Tensor Concatenate(Inputs inputs, const NumpyConcatAttrs& attrs) { return Join(inputs, attrs); }
+Tensor Concatenate(Inputs inputs, const NumpyConcatAttrs& attrs) {
+  return Join(inputs, attrs.concat);
+}
 
 Tensor StackSideways(Inputs inputs, const InputListAttrs& attrs) {
   const bool flat = std::ranges::all_of(inputs, [](const Tensor& x) { return x.rank() < 2; });
