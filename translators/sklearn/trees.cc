@@ -1,7 +1,5 @@
 // Trees, forests and gradient boosting: sums of the values in the leaves that a row reaches.
 
-#include <limits>
-
 #include "translators/sklearn/common/leaves.h"
 #include "translators/sklearn/common/scores.h"
 #include "translators/translator.h"
@@ -45,6 +43,7 @@ enum class Start : uint8_t { kIdentity, kLogit, kHalfLogit, kMultinomialLogit };
 
 struct StartAttrs {
   Start start = Start::kIdentity;
+  double least_probability = 0;
   void Read(AttrReader& read) {
     using enum Start;
     read("start", start,
@@ -52,14 +51,15 @@ struct StartAttrs {
           {"LogitLink", kLogit},
           {"HalfLogitLink", kHalfLogit},
           {"MultinomialLogit", kMultinomialLogit}});
+    read("least_probability", least_probability);
   }
 };
 
-Value StartingScores(Value predictions, Start start) {
-  constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+Value StartingScores(Value predictions, const StartAttrs& attrs) {
+  const Start start = attrs.start;
   predictions = Cast(predictions, kFloat64);
   if (start == Start::kIdentity) return Reshape(predictions, {predictions.size(0), 1});
-  const Value p = Clip(predictions, kEpsilon, 1 - kEpsilon);
+  const Value p = Clip(predictions, attrs.least_probability, 1 - attrs.least_probability);
   if (start == Start::kMultinomialLogit) return Log(p) - ReduceMean(Log(p), {1}, true);
   const Value second = Narrow(p, 1, 1, 1);
   const Value logit = Log(second / (1 - second));
@@ -68,7 +68,7 @@ Value StartingScores(Value predictions, Start start) {
 
 Value TreesFromStart(Value x, Value predictions, const ForestAttrs& trees, const LeafAttrs& leaves,
                      const StartAttrs& attrs, const HeadAttrs& head) {
-  return Finish(SumOfLeaves(x, trees, leaves, StartingScores(predictions, attrs.start)), head);
+  return Finish(SumOfLeaves(x, trees, leaves, StartingScores(predictions, attrs)), head);
 }
 
 struct IsolationAttrs {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
@@ -25,13 +25,23 @@ def _weights(model: Any) -> NDArray[Any]:
     return np.array([weights[j - 1] * (owners == i) + weights[i] * (owners == j) for i, j in pairs])
 
 
+def _hyperplanes(model: Any) -> NDArray[np.float64]:
+    """As `coef_`, but summed in extended precision, since the terms nearly cancel."""
+    weights, vectors = dense(model._dual_coef_).astype(np.longdouble), model.support_vectors_
+    if len(weights) == 1:
+        return np.asarray(weights @ vectors, np.float64)
+    bounds = pairwise([0, *np.cumsum(model._n_support)])
+    sums = [weights[:, begin:end] @ vectors[begin:end] for begin, end in bounds]
+    pairs = combinations(range(len(sums)), 2)
+    return np.array([sums[i][j - 1] + sums[j][i] for i, j in pairs], np.float64)
+
+
 def _machine(step: Step, op: str, head: Head | None = None, **attributes: Any) -> Data:
     model = step.estimator
     if callable(model.kernel):
         return step.refuse('its kernel is a custom function; fit it with kernel="precomputed"')
     if model.kernel == "linear":
-        sign = -1 if len(getattr(model, "classes_", ())) == 2 else 1
-        attributes["coef"] = sign * dense(model.coef_)
+        attributes["coef"] = _hyperplanes(model)
     else:
         vectors = model.support_ if model.kernel == "precomputed" else model.support_vectors_
         attributes |= {"vectors": dense(vectors), "coef": _weights(model)}

@@ -123,6 +123,7 @@ def _is_constant(start: Any) -> bool:
 
 @reads("GradientBoostingClassifier", "GradientBoostingRegressor")
 def gradient_boosting(step: Step) -> Data:
+    from sklearn import __version__
     from sklearn.utils import check_array
 
     model = step.estimator
@@ -136,6 +137,9 @@ def gradient_boosting(step: Step) -> Data:
     rounded = replace(step.graph.as_matrix(step.data, table.dtype), example=table)
     method = "predict_proba" if hasattr(model, "classes_") else "predict"
     operands = [rounded, step.member("init_", model.init_, method, rounded)]
+    # Releases before 1.8 keep probabilities further from 0 and 1.
+    is_older = tuple(map(int, __version__.split(".")[:2])) < (1, 8)
+    trees["least_probability"] = np.finfo(np.float32 if is_older else np.float64).eps
     return scored(step, "trees_from_start", head, operands, start=_link_of(model), **trees)
 
 
