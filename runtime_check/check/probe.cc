@@ -16,12 +16,10 @@ Tensor DrawLike(const Tensor& tensor, int round, uint64_t seed) {
 }
 
 // A file that has cast integers to floats may skip a later cast to integers and back.
-bool MayRelyOnWholeNumbers(const FileGraph& file, const Span& span, int value,
-                           const Tensor& tensor) {
+bool MayRelyOnWholeNumbers(const FileGraph& file, int value, const Tensor& tensor) {
   const int producer = file.values()[value].producer;
-  return span.nodes.size() > 1 && producer != FileGraph::kNone &&
-         file.model().graph.nodes[producer].op == "Cast" && IsFloat(tensor.dtype()) &&
-         AllWhole(tensor);
+  return producer != FileGraph::kNone && file.model().graph.nodes[producer].op == "Cast" &&
+         IsFloat(tensor.dtype()) && AllWhole(tensor);
 }
 
 Tensor DrawBitsLike(const Tensor& tensor, uint64_t seed) {
@@ -64,7 +62,7 @@ Substitutes DrawSubstitutes(const Layout& layout, const Span& span, const Source
         (only_numbers || tensor.count() > 1) && CarriesData(tensor)) {
       // Edges that share an ONNX value must get the same tensor.
       const int value = layout.ValueOf(edge);
-      substitutes[edge] = MayRelyOnWholeNumbers(layout.file(), span, value, tensor)
+      substitutes[edge] = MayRelyOnWholeNumbers(layout.file(), value, tensor)
                               ? DrawBitsLike(tensor, Subseed(seed, value))
                               : DrawLike(tensor, round, Subseed(seed, value));
     }

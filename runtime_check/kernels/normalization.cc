@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include "core/error.h"
@@ -80,6 +81,16 @@ double SumOfPowers(const T* x, int64_t count, int64_t step, double centre) {
   return sum;
 }
 
+// Frameworks and runtimes square in the data's own type, and so get an infinite variance.
+template <typename T>
+bool AnySquareOverflows(const T* x, int64_t count, int64_t step, double centre) {
+  for (int64_t i = 0; i < count; ++i) {
+    const T distance = x[i * step] - centre;
+    if (std::isinf(distance * distance)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Tensor ScaleAndShift(const Tensor& x, int64_t axis, const Tensor& scale, const Tensor& shift) {
@@ -131,6 +142,10 @@ Standardized Standardize(const Tensor& x, int64_t first_axis, int64_t end_axis, 
         T* to = out + start;
         const double mean = means[line] = SumOfPowers<1>(from, count, step, 0) / count;
         variances[line] = SumOfPowers<2>(from, count, step, mean) / count;
+        if (variances[line] * count > std::numeric_limits<T>::max() &&
+            AnySquareOverflows(from, count, step, mean)) {
+          variances[line] = HUGE_VAL;
+        }
         const double factor = 1 / std::sqrt(variances[line] + epsilon);
         for (int64_t i = 0; i < count * step; i += step) to[i] = (from[i] - mean) * factor;
       }

@@ -1,5 +1,6 @@
 """Right exports that are hard for the check to pass."""
 
+import numpy as np
 import pytest
 
 import onnxferry
@@ -28,3 +29,20 @@ def test_a_skipped_cast_passes(tmp_path):
     never = Node("_greater_scalar", "scalar=5000", Variable("x"))
     half = Node("_div_scalar", "scalar=2.5 is_int=False", Node("Cast", "dtype=int8", never))
     assert export_checked(tmp_path, half, x=((3, 4), "float64")).exists()
+
+
+def test_a_cast_that_a_translator_skips_passes(tmp_path):
+    truths = Node("Cast", "dtype=float32", Node("Cast", "dtype=bool", Node("exp", Variable("x"))))
+    symbol = save_model(tmp_path / "net", [Node("_npi_any", "axis=1", truths)], mxnet=2, numpy=True)
+    result = onnxferry.export(symbol, tmp_path / "net.onnx", inputs={"x": (2, 8)}, opset=13)
+    assert result.path.exists()
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_variance_that_overflows_passes(tmp_path, axis):
+    huge = Node("sinh", Node("_mul_scalar", "scalar=2", Variable("x")))
+    head = Node("LayerNorm", f"axis={axis}", huge, Variable("scale"), Variable("shift"))
+    weights = {"scale": np.ones(6, np.float32), "shift": np.zeros(6, np.float32)}
+    symbol = save_model(tmp_path / "net", [head], weights)
+    result = onnxferry.export(symbol, tmp_path / "net.onnx", inputs={"x": (6, 6)}, opset=13)
+    assert result.path.exists()
