@@ -18,8 +18,11 @@ def unpack(packed):
     return np.frombuffer(data, dtype).reshape(shape)
 
 
-def run_in_mxnet(jobs, major=1):
-    """For each (symbol JSON, arrays by name, NumPy mode): the outputs, or why MXNet gave none."""
+def run_in_mxnet(jobs, major=1, jobs_per_process=1):
+    """For each (symbol JSON, arrays by name, NumPy mode): the outputs, or why MXNet gave none.
+
+    Jobs that share a process run faster, but one that corrupts memory can spoil the next.
+    """
     if not jobs:
         return []
     packed = [
@@ -35,7 +38,7 @@ def run_in_mxnet(jobs, major=1):
     )
     reply = subprocess.run(
         [mxnet_python(major), "-m", "operators.recorder_process"],
-        input=pickle.dumps(packed),
+        input=pickle.dumps((packed, jobs_per_process)),
         stdout=subprocess.PIPE,
         env=environment,
         check=True,

@@ -1,5 +1,6 @@
-"""The recorder's other end. Each job gets a forked process, since MXNet aborts on some."""
+"""The recorder's other end. Jobs run in forked processes, since MXNet aborts on some."""
 
+import contextlib
 import os
 import pickle
 import re
@@ -49,27 +50,43 @@ def _reason(error):
     return " ".join(re.sub(noise, "", str(error), flags=re.MULTILINE).split())[:300]
 
 
-def _isolated(job):
-    reader, writer = os.pipe()
-    child = os.fork()
-    if child == 0:
+def _serve(jobs, stream):
+    silence = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(silence, sys.stdout.fileno())
+    os.dup2(silence, sys.stderr.fileno())
+    for job in jobs:
         signal.alarm(_SECONDS_PER_JOB)
-        silence = os.open(os.devnull, os.O_WRONLY)
-        os.dup2(silence, sys.stdout.fileno())
-        os.dup2(silence, sys.stderr.fileno())
         try:
             result = _forward(*job)
         except Exception as error:
             result = _reason(error)
-        with os.fdopen(writer, "wb") as stream:
-            pickle.dump(result, stream)
+        pickle.dump(result, stream)
+        stream.flush()
+
+
+def _isolated(jobs):
+    """The results of the jobs, as far as the first that ends the process."""
+    reader, writer = os.pipe()
+    child = os.fork()
+    if child == 0:
+        _serve(jobs, os.fdopen(writer, "wb"))
         os._exit(0)
     os.close(writer)
-    with os.fdopen(reader, "rb") as stream:
-        reply = stream.read()
-    _, status = os.waitpid(child, 0)
-    return pickle.loads(reply) if status == 0 else "MXNet crashed or hung"
+    results = []
+    with os.fdopen(reader, "rb") as stream, contextlib.suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            results.append(pickle.load(stream))
+    os.waitpid(child, 0)
+    return results or ["MXNet crashed or hung"]
+
+
+def main():
+    jobs, jobs_per_process = pickle.load(sys.stdin.buffer)
+    results = []
+    while len(results) < len(jobs):
+        results += _isolated(jobs[len(results) : len(results) + jobs_per_process])
+    pickle.dump(results, sys.stdout.buffer)
 
 
 if __name__ == "__main__":
-    pickle.dump([_isolated(job) for job in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
+    main()

@@ -1,0 +1,1 @@
+"""Seeded chains of MXNet operators with random attributes, shapes and dtypes."""
