@@ -34,7 +34,7 @@ void Fill(CoverageRow& row, const Strings& fields) {
   Require(absl::SimpleAtoi(fields[kCases], &row.cases), "the coverage table miscounts ", row.op);
   row.dtypes = absl::StrSplit(fields[kDTypes], absl::ByAnyChar(", "), absl::SkipEmpty());
   row.opsets = fields[kOpsets];
-  row.notes = fields[kNotes];
+  if (row.supported() || !fields[kNotes].empty()) row.notes = fields[kNotes];
 }
 
 FrameworkCoverage CoverageOf(std::string_view framework, std::vector<CoverageRow> rows) {

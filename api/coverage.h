@@ -12,8 +12,9 @@ struct CoverageRow {
   std::string op;
   std::string family;
   bool for_inference = true;
-  bool random = false;           // Only the distribution of its results can match.
-  bool in_own_exporter = false;  // Whether the framework's usual exporter has it.
+  bool random = false;              // Only the distribution of its results can match.
+  bool in_own_exporter = false;     // Whether the framework's usual exporter has it.
+  std::string own_exporter_result;  // How that did on it, where it was measured.
 
   int cases = 0;
   Strings dtypes;

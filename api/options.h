@@ -46,6 +46,12 @@ using RuntimeSession = std::function<Tensors(const NamedTensors& inputs)>;
 using Runtime =
     std::function<RuntimeSession(std::string_view onnx, const std::filesystem::path& folder)>;
 
+// Inputs that the model itself does not take.
+struct RejectedSample {
+  std::string fault;  // What is wrong with them: `NaN in "age"`.
+  NamedTensors inputs;
+};
+
 struct Options {
   // Which model.
   std::optional<std::filesystem::path> params;  // The weights, if not those beside the graph.
@@ -70,6 +76,7 @@ struct Options {
   std::vector<NamedTensors> samples;
   Tensors pictures;  // More samples, as uint8[height, width, 3] in RGB, for a model of one image.
   NamedTensors expected;  // Outputs that the source framework gave for the only sample.
+  std::vector<RejectedSample> rejected;  // The report says what the file does with these.
   // Runs a file that the evaluator cannot. With `check_in_runtime`, it runs every file as well.
   Runtime runtime;
   bool check_in_runtime = false;

@@ -22,6 +22,7 @@ constexpr char kExportExamples[] = R"(Examples:
   onnxferry export net-0010.params --input data=N,3,224,224   a free batch size
   onnxferry export models/net --input data=1x3x112x112 --output fc1 -o embedding.onnx
   onnxferry export net-symbol.json --sample photos.npz --report report.md
+  onnxferry export model.joblib --sample rows.csv             needs the Python package
   onnxferry export net-symbol.json --input data=N,224,224,3:uint8 --layout NHWC --mean 124,116,104)";
 
 CLI::App& AddCommand(CLI::App& app, Arguments& to, Command command, const char* name,
@@ -48,8 +49,10 @@ void AddBoundary(CLI::App& command, Arguments& to) {
 
 void AddModel(CLI::App& command, Arguments& to) {
   command
-      .add_option("MODEL", to.model,
-                  "A symbol file, a params file, their prefix, a folder or an archive")
+      .add_option(
+          "MODEL", to.model,
+          "A symbol file, a params file, their prefix, a folder or an archive; or a pickled "
+          "estimator (.joblib, .pkl, .pickle), whose code is run")
       ->type_name("")
       ->required();
   command.add_option("--params", to.params, "The weights, if not those beside the symbol file")
@@ -73,11 +76,14 @@ void AddOpset(CLI::App& command, Arguments& to) {
       .add_option("--opset", to.opset,
                   "13 to 28; by default 17, or a later one if the model needs it")
       ->type_name("N");
+  command.add_flag("--no-ml-domain", to.no_ml_domain,
+                   "Write only the ai.onnx domain, for runtimes that lack ai.onnx.ml");
 }
 
 void AddCheckOptions(CLI::App& command, Arguments& to) {
   AddRepeated(command, "--sample", to.samples, "FILE",
-              "Real inputs to check on too, as NPZ, NPY, JPEG or PNG");
+              "Real inputs to check on too, as NPZ, NPY, JPEG or PNG; for an estimator also CSV or "
+              "Parquet");
   command
       .add_option("--expect", to.expect, "Outputs that MXNet gave for the sample, as NPZ or NPY")
       ->type_name("FILE");
@@ -106,6 +112,7 @@ void AddCommands(CLI::App& app, Arguments& to) {
                  "Example:\n  onnxferry inspect net-symbol.json --input data=1,3,224,224");
   AddModel(inspect, to);
   AddOpset(inspect, to);
+  AddRepeated(inspect, "--sample", to.samples, "FILE", "Real inputs, which an estimator needs");
   inspect.add_flag_callback("--json", [&to] { to.format = "json"; }, "Print JSON");
 
   CLI::App& check = AddCommand(app, to, Command::kCheck, "check",

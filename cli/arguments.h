@@ -26,6 +26,7 @@ struct Arguments {
   bool fast_int8 = false;
   std::vector<std::string> renames, layouts, means, stds, constants;
   std::optional<int> opset;
+  bool no_ml_domain = false;
   std::vector<std::string> samples;
   std::string expect;
   bool runtime = false;

@@ -88,11 +88,11 @@ class ReportFile {
 
 ExitStatus ExportOrCheck(const Arguments& arguments, const Host& host) {
   ReportFile report_file(arguments);
-  const Options options = OptionsOf(arguments, host);
+  const auto [model, options] = JobOf(arguments, host);
   RequireNotAmong(arguments.out, NamedFiles(arguments));
   const Report report = arguments.command == Command::kExport
-                            ? TryExport(arguments.model, arguments.out, options)
-                            : TryCheck(arguments.model, arguments.onnx_file, options);
+                            ? TryExport(model, arguments.out, options)
+                            : TryCheck(model, arguments.onnx_file, options);
   if (report.status.ok() && !arguments.quiet) Print(std::cout, Render(report, Format::kText));
   const ExitStatus status = Conclude(report.status);
   if (!report.status.ok()) {
@@ -103,7 +103,8 @@ ExitStatus ExportOrCheck(const Arguments& arguments, const Host& host) {
 }
 
 ExitStatus InspectModel(const Arguments& arguments, const Host& host) {
-  const absl::StatusOr<Report> report = Inspect(arguments.model, OptionsOf(arguments, host));
+  const auto [model, options] = JobOf(arguments, host);
+  const absl::StatusOr<Report> report = Inspect(model, options);
   if (!report.ok()) return Conclude(report.status());
   const Format format = FormatNamed(arguments.format);
   if (format == Format::kText) Print(std::cout, RenderLayers(*report) + "\n");
@@ -115,9 +116,11 @@ ExitStatus RunModel(const Arguments& arguments, const Host& host) {
   const fs::path out = arguments.out;
   Require(out.extension() == ".npz", "-o ", arguments.out, ": the name must end in .npz");
   RequireNotAmong(out, NamedFiles(arguments));
-  const Options options = OptionsOf(arguments, host);
+  Require(!NamesPickle(arguments.model), arguments.model,
+          ": `run` takes no pickle; export it, and run the ONNX file");
+  const auto [model, options] = JobOf(arguments, host);
   const absl::StatusOr<NamedTensors> outputs =
-      Run(arguments.model, options.samples.empty() ? NamedTensors() : options.samples[0], options);
+      Run(model, options.samples.empty() ? NamedTensors() : options.samples[0], options);
   if (!outputs.ok()) return Conclude(outputs.status());
   WriteFile(out, SerializeNpz(*outputs));
   for (const auto& [name, tensor] : *outputs) {

@@ -56,21 +56,34 @@ Assignment SplitAssignment(const std::string& text) {
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-Options OptionsOf(const Arguments& arguments, const Host& host) {
-  Options options{.outputs = arguments.outputs,
-                  .ignored_attributes = arguments.ignored_attributes,
+bool NamesPickle(const std::filesystem::path& model) {
+  const std::string suffix = absl::AsciiStrToLower(model.extension().string());
+  return suffix == ".joblib" || suffix == ".pkl" || suffix == ".pickle";
+}
+
+Job JobOf(const Arguments& arguments, const Host& host) {
+  Options options{.ignored_attributes = arguments.ignored_attributes,
                   .fast_int8 = arguments.fast_int8,
                   .opset = arguments.opset,
+                  .use_ml_domain = !arguments.no_ml_domain,
                   .boundary = BoundaryOf(arguments),
                   .check = !arguments.no_check,
                   .runtime = host.runtime,
                   .check_in_runtime = arguments.runtime};
   if (!arguments.params.empty()) options.params = arguments.params;
-  if (!arguments.dtype.empty()) options.dtype = DTypeNamed(arguments.dtype);
   for (const std::string& input : arguments.inputs) options.inputs.push_back(ParseInputSpec(input));
-  for (const std::string& file : arguments.samples) AddSampleFile(file, options);
   if (!arguments.expect.empty()) options.expected = ReadArrays(arguments.expect);
-  return options;
+  if (NamesPickle(arguments.model)) {
+    Require(host.read_pickle != nullptr, arguments.model,
+            ": only Python can load a pickle. Install the onnxferry package beside the libraries "
+            "that made it, and give the same arguments to `python -m onnxferry`");
+    SourceModel model = host.read_pickle(arguments, options);
+    return {std::move(model), std::move(options)};
+  }
+  options.outputs = arguments.outputs;
+  if (!arguments.dtype.empty()) options.dtype = DTypeNamed(arguments.dtype);
+  for (const std::string& file : arguments.samples) AddSampleFile(file, options);
+  return {arguments.model, std::move(options)};
 }
 
 }  // namespace onnxferry::cli

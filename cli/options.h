@@ -12,7 +12,11 @@ struct Assignment {
 };
 Assignment SplitAssignment(const std::string& text);
 
+struct Job {
+  Model model;
+  Options options;
+};
 // Reads the files that the arguments name, too.
-Options OptionsOf(const Arguments& arguments, const Host& host);
+Job JobOf(const Arguments& arguments, const Host& host);
 
 }  // namespace onnxferry::cli

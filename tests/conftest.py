@@ -15,6 +15,7 @@ def pytest_addoption(parser):
     group.addoption("--family", action="append", choices=families, help="only this family")
     group.addoption("--op", action="append", help="only this operator, with every failure shown")
     group.addoption("--update-coverage", action="store_true", help="rewrite api/coverage")
+    group.addoption("--pipelines", type=int, default=30, help="how many random pipelines")
 
 
 def pytest_configure(config):

@@ -6,6 +6,7 @@
 #include "api/internal/deviation.h"
 #include "api/internal/failures.h"
 #include "api/internal/guard.h"
+#include "api/internal/rejected.h"
 #include "frontend/files/in_context.h"
 
 namespace onnxferry {
@@ -113,6 +114,9 @@ void Conversion::Check(const OnnxModel& onnx, const StoredOnnx& stored, const st
       report_.notes.push_back(absl::StrCat("Only ONNX Runtime ran the file: ", error.what(), "."));
     }
   });
+  for (std::string& note : NotesOnRejected(onnx, options_.rejected)) {
+    report_.notes.push_back(std::move(note));
+  }
   report_.status = CheckStatus(report_, what);
 }
 

@@ -133,7 +133,9 @@ Source OpenSource(const Model& model, const Options& options, Weights weights,
   Require(loaded.framework != nullptr, "the model names no framework");
 
   const std::string framework = loaded.framework->name();
-  std::string stem = path ? FileFrontend().stem(loaded) : "model";
+  std::string stem = path                   ? FileFrontend().stem(loaded)
+                     : loaded.files.empty() ? "model"
+                                            : loaded.files.front().stem().string();
   Source source{.model = std::move(loaded),
                 .stem = std::move(stem),
                 .translators = Translators(framework),

@@ -83,6 +83,7 @@ Json RowJson(const CoverageRow& row) {
           {"for_inference", row.for_inference},
           {"random", row.random},
           {"in_own_exporter", row.in_own_exporter},
+          {"own_exporter_result", row.own_exporter_result},
           {"cases", row.cases},
           {"dtypes", row.dtypes},
           {"opsets", row.opsets},

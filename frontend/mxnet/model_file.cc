@@ -55,7 +55,7 @@ std::optional<std::string> OtherFormat(std::string_view file) {
   }
   if (file.size() > 1 && file[0] == '\x80' && file[1] >= 2 && file[1] <= 5) {
     return "this is a Python pickle, not an MXNet file; if it holds an estimator that you trust, "
-           "load it in Python and pass it to onnxferry.export";
+           "end its name in .pkl or .joblib, since no other file is ever unpickled";
   }
   return std::nullopt;
 }

@@ -57,6 +57,12 @@ Tensor ToTensor(py::handle array_like) {
   return Tensor::View(*dtype, std::move(shape), data, owner);
 }
 
+NamedTensors ToTensors(const py::dict& arrays) {
+  NamedTensors tensors;
+  for (const auto& [name, array] : arrays) tensors.push_back({py::str(name), ToTensor(array)});
+  return tensors;
+}
+
 py::object ToArray(const Tensor& tensor) {
   if (tensor.dtype() == kString) return StringsToArray(tensor);
   // Elements that others see too, such as a mapped weight or the caller's input, must not be

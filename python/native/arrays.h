@@ -11,6 +11,7 @@ namespace onnxferry::python {
 // Takes whatever numpy.asarray does, and shares its elements if they are in order. The tensor may
 // be used and dropped without the GIL.
 Tensor ToTensor(pybind11::handle array_like);
+NamedTensors ToTensors(const pybind11::dict& arrays);
 
 pybind11::object ToArray(const Tensor& tensor);
 

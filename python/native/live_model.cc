@@ -4,10 +4,12 @@
 #include <set>
 
 #include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
 
 #include "api/internal/frontend.h"
-#include "api/options.h"
 #include "python/native/arrays.h"
+#include "runtime_check/check/traits.h"
+#include "runtime_check/onnx/reader.h"
 
 namespace onnxferry::python {
 namespace {
@@ -25,6 +27,7 @@ Edge ToEdge(py::handle edge) {
 SourceGraph ToGraph(py::handle graph) {
   SourceGraph converted;
   Ints agreements;
+  Ints exact_branches;
   for (py::handle node : graph.attr("nodes")) {
     agreements.push_back(py::getattr(node, "agreement", py::int_(0)).cast<int64_t>());
     SourceNode& added = converted.nodes.emplace_back();
@@ -40,6 +43,9 @@ SourceGraph ToGraph(py::handle graph) {
       }
       continue;
     }
+    if (node.attr("branches_exactly").cast<bool>()) {
+      exact_branches.push_back(std::ssize(converted.nodes) - 1);
+    }
     added.op = py::str(node.attr("op"));
     added.attributes = ToAttributes(node.attr("attributes"));
     for (py::handle edge : node.attr("inputs")) added.inputs.push_back(ToEdge(edge));
@@ -48,17 +54,10 @@ SourceGraph ToGraph(py::handle graph) {
   for (const auto& [name, edge] : py::dict(graph.attr("outputs"))) {
     converted.outputs.push_back({py::str(name), ToEdge(edge)});
   }
-  converted.attributes[kAgreements] = Tensor::Of({std::ssize(agreements)}, agreements);
+  converted.attributes[kAgreements] = Tensor::Vector(agreements);
+  converted.attributes[kExactBranches] = Tensor::Vector(exact_branches);
+  converted.attributes[kDependentInputs] = "";
   return converted;
-}
-
-SourceModel MakeModel(const std::string& framework, std::string name, py::handle graph,
-                      Strings notes, std::map<std::string, std::string> metadata) {
-  return {.framework = &FrameworkNamed(framework),
-          .name = std::move(name),
-          .graph = ToGraph(graph),
-          .notes = std::move(notes),
-          .metadata = std::move(metadata)};
 }
 
 // An exception means that the source rejects these inputs. One such as Ctrl-C's goes on up.
@@ -90,7 +89,7 @@ void CollectOperators(py::handle graph, std::set<std::string>& ops) {
   }
 }
 
-// The caller keeps `graph` alive. A live model rejects most random inputs, so it brings its own.
+// A live model rejects most random inputs, so it brings its own.
 void UseLiveReferences(Options& options, py::handle graph) {
   std::set<std::string> ops;
   CollectOperators(graph, ops);
@@ -102,7 +101,41 @@ void UseLiveReferences(Options& options, py::handle graph) {
   options.draw_samples = false;
 }
 
+py::list Described(const std::vector<OnnxValueInfo>& values) {
+  py::list described;
+  for (const OnnxValueInfo& value : values) {
+    Shape sizes;
+    for (const Dim& dim : value.type.dims) sizes.push_back(dim.known() ? dim.size : -1);
+    described.append(py::make_tuple(value.name, ToString(value.type.dtype), sizes));
+  }
+  return described;
+}
+
+py::tuple Signature(const std::filesystem::path& file) {
+  const OnnxModel onnx = ReadOnnxFile(file);
+  return py::make_tuple(Described(onnx.graph.inputs), Described(onnx.graph.outputs), onnx.metadata);
+}
+
 }  // namespace
+
+SourceModel UseLiveModel(Options& options, py::handle live) {
+  Boundary adapters = options.boundary;
+  adapters.renames.clear();
+  Require(adapters.empty(), "--layout, --mean, --std and --constant are not for estimators");
+  UseLiveReferences(options, live.attr("graph"));
+  for (py::handle sample : live.attr("samples")) {
+    options.samples.push_back(ToTensors(sample.cast<py::dict>()));
+  }
+  for (const auto& [fault, sample] : py::dict(live.attr("rejected"))) {
+    options.rejected.push_back({py::str(fault), ToTensors(sample.cast<py::dict>())});
+  }
+  return {.framework = &FrameworkNamed(py::str(live.attr("framework"))),
+          .name = py::str(live.attr("name")),
+          .graph = ToGraph(live.attr("graph")),
+          .files = live.attr("files").cast<std::vector<std::filesystem::path>>(),
+          .notes = live.attr("notes").cast<Strings>(),
+          .metadata = live.attr("metadata").cast<std::map<std::string, std::string>>()};
+}
 
 Attributes ToAttributes(const py::dict& attrs) {
   Attributes attributes;
@@ -115,10 +148,9 @@ Attributes ToAttributes(const py::dict& attrs) {
 }
 
 void BindLiveModel(py::module_& module) {
-  py::class_<SourceModel>(module, "SourceModel")
-      .def(py::init(&MakeModel))
-      .def_readonly("name", &SourceModel::name);
-  module.def("use_live_references", UseLiveReferences, py::keep_alive<1, 2>());
+  py::class_<SourceModel>(module, "SourceModel").def_readonly("name", &SourceModel::name);
+  module.def("use_live_model", UseLiveModel, py::keep_alive<1, 2>());
+  module.def("signature", Signature);
 }
 
 }  // namespace onnxferry::python

@@ -4,12 +4,15 @@
 
 #include <pybind11/pybind11.h>
 
-#include "frontend/source_graph.h"
+#include "api/options.h"
 
 namespace onnxferry::python {
 
 // Text stays text, and anything else becomes an array.
 Attributes ToAttributes(const pybind11::dict& attrs);
+
+// Adds the samples and references of a LiveModel, which the caller keeps alive.
+SourceModel UseLiveModel(Options& options, pybind11::handle live);
 
 void BindLiveModel(pybind11::module_& module);
 

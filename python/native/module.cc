@@ -5,6 +5,7 @@
 #include <pybind11/stl/filesystem.h>
 
 #include "api/onnxferry.h"
+#include "cli/arguments.h"
 #include "cli/main.h"
 #include "frontend/files/arrays.h"
 #include "python/native/arrays.h"
@@ -35,6 +36,15 @@ void RaiseIfFailed(const absl::Status& status, const py::object& report = py::no
   if (status.ok()) return;
   SetError(status.code(), std::string(status.message()), report);
   throw py::error_already_set();
+}
+
+// The other way round. An exception that is not ours goes on up.
+[[noreturn]] void ThrowAsError(const py::error_already_set& raised) {
+  const py::module_ errors = py::module_::import("onnxferry._errors");
+  const std::string message = py::str(raised.value());
+  if (raised.matches(errors.attr("UnsupportedError"))) Refuse(message);
+  if (raised.matches(errors.attr("Error"))) Reject(message);
+  throw py::error_already_set(raised);
 }
 
 template <typename T>
@@ -83,12 +93,6 @@ DType ToDType(const std::string& name) {
   const std::optional<DType> dtype = DTypeNamed(name);
   if (!dtype) Reject("\"", name, "\" is not a type; use one such as float32");
   return *dtype;
-}
-
-NamedTensors ToTensors(const py::dict& arrays) {
-  NamedTensors tensors;
-  for (const auto& [name, array] : arrays) tensors.push_back({py::str(name), ToTensor(array)});
-  return tensors;
 }
 
 using ArraysOrFile = std::variant<py::dict, path>;
@@ -168,6 +172,26 @@ py::tuple CheckOperator(const std::string& op, const py::list& arrays, const py:
   return py::make_tuple(report, py::bytes(checked.onnx), outputs);
 }
 
+int RunCommand(const Strings& args, const py::function& read_pickle) {
+  py::object live;  // The check calls into it until the command ends.
+  const auto read = [&](const cli::Arguments& arguments, Options& options) {
+    const py::gil_scoped_acquire gil;
+    const std::vector<path> samples(arguments.samples.begin(), arguments.samples.end());
+    const auto file = arguments.onnx_file.empty() ? std::optional<path>() : arguments.onnx_file;
+    const bool checked = options.check && arguments.command != cli::Command::kInspect;
+    try {
+      live = read_pickle(path(arguments.model), samples, arguments.outputs, arguments.dtype,
+                         checked, file);
+      return UseLiveModel(options, live);
+    } catch (const py::error_already_set& raised) {
+      ThrowAsError(raised);
+    }
+  };
+  const cli::Host host{.runtime = InstalledRuntime(), .read_pickle = read};
+  const py::gil_scoped_release released;
+  return cli::Main(args, host);
+}
+
 void TranslateError(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
   try {
     if (thrown) std::rethrow_exception(thrown);
@@ -198,11 +222,8 @@ PYBIND11_MODULE(_native, module) {
   module.def("check_op", CheckOperator);
   module.def("coverage",
              [] { return Rendered("onnxferry._coverage", "Coverage", ValueOrRaise(Coverage())); });
-  module.def("main", [](const Strings& args) {
-    const cli::Host host{.runtime = InstalledRuntime()};
-    const py::gil_scoped_release released;
-    return cli::Main(args, host);
-  });
+  module.def("main", RunCommand);
+  module.def("names_pickle", cli::NamesPickle);
 }
 
 }  // namespace onnxferry::python

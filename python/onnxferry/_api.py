@@ -35,31 +35,29 @@ class Result:
     """Turns what the model takes into the file's inputs. It only selects, encodes and pads."""
 
 
+def _opened(
+    model: Any, file: StrPath | None = None, **options: Any
+) -> tuple[Any, _native.Options, Callable[[Any], dict[str, Any]]]:
+    """A saved model or an estimator, as the native module takes it, and the feeds of its file."""
+    sample = options.pop("sample")
+    if isinstance(model, str | PathLike) and not _native.names_pickle(model):
+        return model, native_options(samples=[] if sample is None else [sample], **options), dict
+    from onnxferry._sklearn import read_model
+
+    outputs, dtype = listed(options.pop("outputs")), options.pop("dtype", None)
+    live = read_model(model, sample, outputs, dtype, options.get("check", True), file)
+    native = native_options(**options)
+    return _native.use_live_model(native, live), native, live.feeds
+
+
 def _renamed(
     feeds: Callable[[Any], dict[str, Any]], names: dict[str, str], inputs: Any
 ) -> dict[str, Any]:
     return {names.get(name, name): array for name, array in feeds(inputs).items()}
 
 
-def _finish(
-    action: Callable[[Any, Any, _native.Options], Report], model: Any, file: Any, **options: Any
-) -> Result:
-    """Runs an export or a check, on a saved model or on an estimator."""
-    sample = options.pop("sample")
-    if isinstance(model, str | PathLike):
-        samples = [] if sample is None else [sample]
-        report = action(model, file, native_options(samples=samples, **options))
-        feeds: Callable[[Any], dict[str, Any]] = dict
-    else:
-        from onnxferry._sklearn import read_estimator
-
-        live = read_estimator(
-            model, sample, listed(options.pop("outputs")), options.get("check", True)
-        )
-        native = native_options(samples=live.samples, **options)
-        _native.use_live_references(native, live.graph)
-        report, feeds = action(live.source, file, native), live.feeds
-    if rename := options.get("rename"):
+def _result(report: Report, feeds: Callable[[Any], dict[str, Any]], boundary: Boundary) -> Result:
+    if rename := boundary.get("rename"):
         feeds = partial(_renamed, feeds, dict(rename))
     assert report.file is not None
     return Result(report.file, report, feeds)
@@ -96,15 +94,17 @@ def export(
 
     Args:
         model: A symbol file, a params file, their common prefix, a folder or an archive; or
-            a fitted scikit-learn estimator, whose `sample` is some rows of what it takes.
+            a fitted scikit-learn estimator, whose `sample` is some rows of what it takes, or a
+            file of them. A name that ends in .joblib, .pkl or .pickle is unpickled, which runs
+            its code.
         out: The file to write. By default the model's name with ".onnx", in the current folder.
         params: The weights, if not those beside the symbol file.
         inputs: By name, a shape such as `("N", 3, 224, 224)`, a shape and a type such as
             `(("N", 16), "int32")`, or the command line's spelling. Other sizes stay symbolic.
-        outputs: Layers to export instead of the model's own outputs.
+        outputs: Layers to export instead of the model's own outputs, or an estimator's methods.
         ignore_attributes: Attributes that you know to have no effect on results.
         opset: 13 to 28. By default 17, or the oldest after it that the model needs.
-        dtype: Converts the model to this float type.
+        dtype: Converts the model, or an estimator's sample, to this float type.
         fast_int8: Rounds a quantised layer before its residual sum too, so that runtimes can run
             both on integers. The report's `deviations` say what that costs.
         use_ml_domain: False writes only the ai.onnx domain, for runtimes that lack ai.onnx.ml.
@@ -120,10 +120,8 @@ def export(
         UnsupportedError: Part of the model has no exact form. The message lists every such part.
         CheckFailedError: The file would compute something else.
     """
-    return _finish(
-        _native.export,
+    source, options, feeds = _opened(
         model,
-        out,
         params=params,
         inputs=inputs,
         outputs=outputs,
@@ -138,6 +136,7 @@ def export(
         check=check,
         **boundary,
     )
+    return _result(_native.export(source, out, options), feeds, boundary)
 
 
 def check(
@@ -159,8 +158,7 @@ def check(
     Raises:
         CheckFailedError: The file computes something else.
     """
-    return _finish(
-        _native.check,
+    source, options, feeds = _opened(
         model,
         file,
         params=params,
@@ -171,10 +169,11 @@ def check(
         runtime=runtime,
         **boundary,
     )
+    return _result(_native.check(source, file, options), feeds, boundary)
 
 
 def inspect(
-    model: StrPath,
+    model: StrPath | Estimator,
     *,
     params: StrPath | None = None,
     inputs: Mapping[str, InputLike] | None = None,
@@ -182,22 +181,28 @@ def inspect(
     ignore_attributes: str | Sequence[str] | None = None,
     opset: int | None = None,
     dtype: DTypeLike | None = None,
+    use_ml_domain: bool = True,
+    sample: Arrays | None = None,
     **boundary: Unpack[Boundary],
 ) -> Report:
     """Describes a model, with or without its weights. Arguments are as for `export`.
 
     What would block an export is listed in the report's `blockers`, and not raised.
     """
-    options = native_options(
+    source, options, _ = _opened(
+        model,
         params=params,
         inputs=inputs,
         outputs=outputs,
         ignore_attributes=ignore_attributes,
         opset=opset,
         dtype=dtype,
+        use_ml_domain=use_ml_domain,
+        sample=sample,
+        check=False,
         **boundary,
     )
-    return _native.inspect(model, options)
+    return _native.inspect(source, options)
 
 
 def run(

@@ -17,6 +17,7 @@ class CoverageRow:
     for_inference: bool
     random: bool
     in_own_exporter: bool
+    own_exporter_result: str
     cases: int
     dtypes: tuple[str, ...]
     opsets: str

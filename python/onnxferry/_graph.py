@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from pathlib import Path
 from typing import Any, NamedTuple
 
 
@@ -42,6 +43,8 @@ class Operator:
     """From an array for each input to one for each output."""
     agreement: Agreement
     subgraphs: Sequence[Graph] = ()
+    branches_exactly: bool = False
+    """As in runtime_check/check/traits.h."""
 
 
 @dataclass
@@ -61,6 +64,22 @@ class Graph:
             if index in needed and isinstance(node, Operator):
                 needed.update(edge.node for edge in node.inputs)
         return needed
+
+
+@dataclass(frozen=True)
+class LiveModel:
+    """What the native module takes in place of a saved model."""
+
+    framework: str
+    name: str
+    graph: Graph
+    feeds: Callable[[Any], dict[str, Any]]
+    notes: Sequence[str]
+    metadata: dict[str, str] = field(default_factory=dict)
+    samples: Sequence[dict[str, Any]] = ()
+    rejected: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Inputs that the model does not take, by what is wrong with them."""
+    files: Sequence[Path] = ()
 
 
 def attribute(value: Any) -> Any:

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, final
@@ -6,22 +6,13 @@ from typing import Any, final
 from numpy.typing import ArrayLike, NDArray
 
 from onnxferry._coverage import Coverage
-from onnxferry._graph import Graph
+from onnxferry._graph import LiveModel
 from onnxferry._report import Report
 
 __version__: str
 
 @final
 class SourceModel:
-    def __init__(
-        self,
-        framework: str,
-        name: str,
-        graph: Graph,
-        notes: Sequence[str],
-        metadata: dict[str, str],
-        /,
-    ) -> None: ...
     @property
     def name(self) -> str: ...
 
@@ -57,7 +48,11 @@ class Options:
         boundary: Boundary,
     ) -> None: ...
 
-def use_live_references(options: Options, graph: Graph, /) -> None: ...
+_Values = list[tuple[str, str, list[int]]]
+
+def use_live_model(options: Options, model: LiveModel, /) -> SourceModel: ...
+def signature(file: str | PathLike[str], /) -> tuple[_Values, _Values, dict[str, str]]: ...
+def names_pickle(model: str | PathLike[str], /) -> bool: ...
 def export(
     model: str | PathLike[str] | SourceModel,
     out: str | PathLike[str] | None,
@@ -80,4 +75,4 @@ def check_op(
     op: str, arrays: list[ArrayLike], attrs: dict[str, ArrayLike], options: Options, /
 ) -> tuple[Report, bytes, list[NDArray[Any]]]: ...
 def coverage() -> Coverage: ...
-def main(args: Sequence[bytes], /) -> int: ...
+def main(args: Sequence[bytes], read_pickle: Callable[..., LiveModel], /) -> int: ...

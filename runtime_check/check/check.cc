@@ -8,6 +8,7 @@
 #include "runtime_check/check/feeds.h"
 #include "runtime_check/check/lockstep.h"
 #include "runtime_check/check/source_run.h"
+#include "runtime_check/check/traits.h"
 
 namespace onnxferry {
 namespace check {
@@ -93,7 +94,8 @@ class Checker {
   void RunExtraSamples() {
     const auto unproven = [&] { return !shared_.Unproven().empty(); };
     if (options_.plans.empty()) {
-      if (unproven()) RunSample(InSourceOrder(options_.samples.back()));
+      const bool can_probe = !layout_.source().attributes.contains(kDependentInputs);
+      if (can_probe && unproven()) RunSample(InSourceOrder(options_.samples.back()));
       return;
     }
     for (int extra = 0; shared_.findings.passed(); ++extra) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "runtime_check/check/traits.h"
 
 namespace onnxferry::check {
 namespace {
@@ -103,7 +104,7 @@ Tensors SourceRun::RunNoisily(const Span& span, int node, Tensors operands, Nois
   const Agreement agreement = layout_.AgreementOf(node);
   noise.seed = Subseed(noise.seed, node);
   for (size_t i = 0; i < operands.size(); ++i) {
-    if (layout_.IsParameter(source.inputs[i])) continue;
+    if (layout_.IsParameter(source.inputs[i]) || BranchesExactly(graph_, node)) continue;
     operands[i] = noise.OnOperand(operands[i], agreement);
   }
   Tensors results = interpreter_.RunNode(graph_, source, operands);

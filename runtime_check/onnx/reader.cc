@@ -92,6 +92,11 @@ OnnxValueInfo ReadValueInfo(const proto::ValueInfoProto& value) {
   OnnxValueInfo info = {.name = value.name(), .has_shape = false};
   // The values of a subgraph need no type.
   if (value.type().value_case() == proto::TypeProto::VALUE_NOT_SET) return info;
+  // What ZipMap gives, which our evaluator holds as a matrix.
+  if (value.type().sequence_type().elem_type().has_map_type()) {
+    info.type.dtype = kFloat32;
+    return info;
+  }
   if (!value.type().has_tensor_type()) {
     Refuse("\"", value.name(),
            "\" is a sequence, a map or an optional; only tensors are supported");

@@ -19,7 +19,7 @@ ABSENT = {
         GeGLU GroupedMatMul HammingWindow HannWindow LinearAttention LogCumSumExp
         MeanVarianceNormalization Pack RMSNormalization RotaryEmbedding SwiGLU Unpack""",
     "no export needs it": """
-        ArrayFeatureExtractor DeformConv DFT ImageDecoder MaxUnpool MelWeightMatrix
+        DeformConv DFT ImageDecoder MaxUnpool MelWeightMatrix
         RegexFullMatch STFT StringConcat StringNormalizer StringSplit TensorScatter
         TfIdfVectorizer Upsample""",
     "values are tensors, never sequences or optionals": """

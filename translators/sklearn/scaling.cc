@@ -84,6 +84,19 @@ Value PowerTransform(Value input, const PowerAttrs& attrs, const ScaleAttrs& sta
   return Scale(Cast(y, AsFloats(input).dtype()), standardize);
 }
 
+Value InversePowerTransform(Value input, const PowerAttrs& attrs, const ScaleAttrs& restore) {
+  const Value scaled = Scale(input, restore);
+  const Value y = Cast(scaled, kFloat64);
+  const Value lambdas = Like(y, attrs.lambdas);
+  auto log_of = [](Value box_cox, Value power) {
+    return Where(Abs(power) < Epsilon(kFloat64), box_cox, Log1p(power * box_cox) / power);
+  };
+  const Value x = attrs.box_cox
+                      ? Exp(log_of(y, lambdas))
+                      : Expm1(log_of(Abs(y), Where(y < 0, 2 - lambdas, lambdas))) * Sign(y);
+  return Cast(x, scaled.dtype());
+}
+
 struct QuantileAttrs {
   Tensor quantiles;                    // [features, K]
   Tensor levels;                       // [K]
@@ -127,6 +140,23 @@ Value QuantileTransform(Value input, const QuantileAttrs& attrs) {
   return Where(IsNaN(input), input, Cast(y, input.dtype()));
 }
 
+Value InverseQuantileTransform(Value input, const QuantileAttrs& attrs) {
+  constexpr double kMargin = 1e-7;
+  Value level = Cast(input, kFloat64);
+  if (attrs.normal_bound) {
+    level = (1 + Erf(level / std::numbers::sqrt2)) / 2;
+    level = Where(level < kMargin, 0, Where(level + kMargin > 1, 1, level));
+  }
+  // The levels are evenly spaced.
+  const int64_t last = attrs.levels.count() - 1;
+  const Value place = Clip(Where(IsNaN(level), 0, level), 0, 1) * last;
+  const Value left = Cast(place, kInt64);
+  const Value quantiles = Like(level, attrs.quantiles);
+  const Value x0 = LookUp(quantiles, left);
+  const Value x = x0 + (LookUp(quantiles, Minimum(left + 1, last)) - x0) * (place - Floor(place));
+  return Cast(Where(IsNaN(level), level, x), AsFloats(input).dtype());
+}
+
 struct CurveAttrs {
   Tensor knots, levels;
   bool clip = false;  // Otherwise the curve is NaN outside its knots.
@@ -150,6 +180,8 @@ constexpr Translator kScaling[] = {
     {"normalize", Bind<Normalize>},
     {"weigh_terms", Bind<WeighTerms>},
     {"power_transform", Bind<PowerTransform>},
+    {"inverse_power_transform", Bind<InversePowerTransform>},
+    {"inverse_quantile_transform", Bind<InverseQuantileTransform>},
     {"quantile_transform", Bind<QuantileTransform>},
 };
 

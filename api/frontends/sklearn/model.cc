@@ -1,9 +1,16 @@
 #include <span>
 
+#include "absl/strings/str_split.h"
 #include "api/internal/frontend.h"
 #include "frontend/sklearn/framework.h"
 
-namespace onnxferry::sklearn {
+namespace onnxferry {
+
+// The text of estimators.tsv: the classes of scikit-learn 1.9 that can work on new data, and how
+// skl2onnx 1.20 did on each with default settings, in ONNX Runtime 1.26.
+std::string_view SklearnEstimatorTable();
+
+namespace sklearn {
 namespace {
 
 // Those that have a reference in C++. Any other is compared with the live estimator, in Python.
@@ -22,14 +29,31 @@ SourceModel OneOperator(const std::string& op, const Attributes& attributes, int
   return model;
 }
 
+std::vector<CoverageRow> CatalogueRows() {
+  const Strings lines =
+      absl::StrSplit(std::string(SklearnEstimatorTable()), '\n', absl::SkipEmpty());
+  std::vector<CoverageRow> rows;
+  for (const std::string& line : std::span(lines).subspan(1)) {
+    const Strings cells = absl::StrSplit(line, '\t');
+    rows.push_back({.op = cells[0],
+                    .family = cells[1],
+                    .in_own_exporter = cells[2] != "none",
+                    .own_exporter_result = "skl2onnx: " + cells[2],
+                    .notes = cells[3]});
+  }
+  return rows;
+}
+
 constexpr Frontend kFrontend[] = {{
     .framework = TheFramework,
     .operator_names = OperatorNames,
     .one_operator = OneOperator,
+    .catalogue = CatalogueRows,
 }};
 
 }  // namespace
 
 std::span<const Frontend> ModelFrontend() { return kFrontend; }
 
-}  // namespace onnxferry::sklearn
+}  // namespace sklearn
+}  // namespace onnxferry

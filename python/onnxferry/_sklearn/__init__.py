@@ -1,5 +1,5 @@
 """Reads fitted scikit-learn estimators into source graphs. The translators are in C++."""
 
-from onnxferry._sklearn.model import EstimatorModel, read_estimator
+from onnxferry._sklearn.model import read_model
 
-__all__ = ["EstimatorModel", "read_estimator"]
+__all__ = ["read_model"]

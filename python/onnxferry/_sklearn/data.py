@@ -82,6 +82,6 @@ class Data:
         held = [block.dtype for block in self.blocks for _ in range(block.width)]
         if is_frame(self.example):  # Its columns keep their types, even inside one matrix.
             declared = list(self.example.dtypes)
-            plain = [isinstance(dtype, np.dtype) and dtype.kind != "O" for dtype in declared]
+            plain = [isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in declared]
             return [declared[i] if plain[i] else held[i] for i in range(len(held))]
         return held

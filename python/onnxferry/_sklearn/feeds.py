@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,10 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onnxferry._errors import BadInputError
-from onnxferry._sklearn.tables import STRING, encode_texts, is_frame, take, tensor_of
+from onnxferry._sklearn.tables import (
+    STRING,
+    columns_of,
+    encode_texts,
+    is_frame,
+    table_like,
+    take,
+    tensor_of,
+)
 
 
 def as_table(rows: Any) -> Any:
+    if is_frame(rows) and not hasattr(rows, "iloc"):
+        raise BadInputError("the only data frames that are supported are those of pandas")
     if hasattr(rows, "shape"):
         return rows
     if all(isinstance(row, list) and all(isinstance(x, str) for x in row) for row in rows):
@@ -30,8 +40,14 @@ class Feed(NamedTuple):
     """The column's name in a data frame, if it has one."""
     dtype: np.dtype[Any]
     as_text: bool = False
+    rank: int = 0
+    """Other exporters take a column as a matrix."""
 
     def __call__(self, table: Any) -> NDArray[Any]:
+        tensor = self._tensor(table)
+        return tensor[:, np.newaxis] if (tensor.ndim, self.rank) == (1, 2) else tensor
+
+    def _tensor(self, table: Any) -> NDArray[Any]:
         if self.label is not None and (is_frame(table) or isinstance(table, Mapping)):
             if self.label not in table:
                 raise BadInputError(f"the table has no column {self.label!r}")
@@ -42,8 +58,8 @@ class Feed(NamedTuple):
             given = tensor_of(values)
             if not np.array_equal(tensor := given.astype(self.dtype), given):
                 raise BadInputError(
-                    f"the file takes {self.label or 'X'!r} as {self.dtype}, which cannot hold these "
-                    "values; export with a sample of floats"
+                    f"the file takes {self.label or 'X'!r} as {self.dtype}, which cannot hold "
+                    "these values; export with a sample of floats"
                 )
             return tensor
         tensor = tensor_of(values, self.dtype)
@@ -56,3 +72,12 @@ class Feeder:
 
     def __call__(self, table: Any) -> dict[str, NDArray[Any]]:
         return {name: feed(table) for name, feed in self.inputs.items()}
+
+    def fed_with(self, table: Any, tensors: Sequence[NDArray[Any]]) -> Any:
+        """The other way round. Columns that feed nothing are those of `table`."""
+        feeds = self.inputs.values()
+        given = {feed.column: tensor for feed, tensor in zip(feeds, tensors, strict=True)}
+        if None in given:
+            return table_like(table, [given[None].reshape(table.shape)])
+        own = enumerate(map(tensor_of, columns_of(table)))
+        return table_like(table, [given.get(index, column) for index, column in own])

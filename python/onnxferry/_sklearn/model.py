@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import DTypeLike
 
 import onnxferry._sklearn.readers  # noqa: F401
-from onnxferry import _native
 from onnxferry._errors import BadInputError
-from onnxferry._graph import Agreement, Edge, Graph, Input, Operator
+from onnxferry._graph import Agreement, Edge, Input, LiveModel, Operator
+from onnxferry._options import StrPath
 from onnxferry._sklearn.data import Block, Data
 from onnxferry._sklearn.feeds import Feed, Feeder, as_table
+from onnxferry._sklearn.files import load_estimator, read_sample
+from onnxferry._sklearn.foreign import OnnxFile, as_one_node, without_ties
 from onnxferry._sklearn.reading import Reading, dtype_name
+from onnxferry._sklearn.rows import RowMaker, accepted, takes
 from onnxferry._sklearn.step import Step
 from onnxferry._sklearn.tables import (
     MISSING,
@@ -38,14 +45,8 @@ METHODS = (
     "kneighbors",
 )
 MOST_ROWS = 256
-
-
-@dataclass(frozen=True)
-class EstimatorModel:
-    source: _native.SourceModel
-    graph: Graph
-    feeds: Feeder
-    samples: list[dict[str, NDArray[Any]]]
+FEWEST_ROWS = 16
+MOST_CELLS = 4_000_000
 
 
 def _add_inputs(graph: Reading, table: Any) -> tuple[list[Block], dict[Edge, Feed]]:
@@ -75,9 +76,7 @@ def _read_output(step: Step) -> Data:
         return result
     if not isinstance(result.example, tuple | list):
         result = graph.as_columns(result) if is_mixed(result.example) else graph.as_matrix(result)
-    nodes = [graph.nodes[index] for index in graph.needed_by(result.edges)]
-    loosest = max(getattr(node, "agreement", Agreement.EXACT) for node in nodes)
-    return step.combine("same", min(loosest, Agreement.SUMMED), [result])
+    return step.combine("same", min(graph.loosest(result.edges), Agreement.SUMMED), [result])
 
 
 def _output_names(method: str, result: Data) -> list[str]:
@@ -117,26 +116,133 @@ def _metadata(estimator: Any, feeder: Feeder) -> dict[str, str]:
     return metadata
 
 
-def read_estimator(
-    estimator: Any, sample: Any, methods: Sequence[str], checked: bool
-) -> EstimatorModel:
-    name = type(estimator).__name__
-    if sample is None:
-        raise BadInputError(f"{name}: pass sample=, a few rows of what the estimator takes")
-    offered = [method for method in METHODS if hasattr(estimator, method)]
-    if not offered or not set(methods) <= set(offered):
-        raise BadInputError(f"{name}: the methods that can be exported are {offered}")
+def _converted(table: Any, dtype: DTypeLike) -> Any:
+    if np.dtype(dtype) not in (np.float32, np.float64):
+        raise BadInputError(f"an estimator computes in float32 or float64, not {np.dtype(dtype)}")
+    if is_frame(table):
+        return table.astype(dict.fromkeys(table.select_dtypes("floating"), dtype))
+    return table if dtype_of(table) == STRING else table.astype(dtype)
 
+
+def _spread(table: Any) -> Any:
+    """As many rows as the check can afford, from all over the table."""
+    count = table.shape[0]
+    affordable = np.clip(MOST_CELLS // max(math.prod(table.shape[1:]), 1), FEWEST_ROWS, MOST_ROWS)
+    return take(table, np.linspace(0, count - 1, min(count, affordable)).astype(int))
+
+
+class Read(NamedTuple):
+    graph: Reading
+    source: Data
+    feeds: dict[Edge, Feed]
+
+
+def _read(estimator: Any, methods: Sequence[str], table: Any, rows: Any) -> Read:
+    """The whole table gives the types of the inputs, and `rows` are the example."""
     graph = Reading()
-    table = as_table(sample)
     blocks, feeds = _add_inputs(graph, table)
-    table = take(table, slice(MOST_ROWS))
-    for method in methods or offered:
-        try:
-            result = _read_output(Step(graph, name, estimator, method, Data(blocks, table)))
-        except ValueError as error:
-            raise BadInputError(f"{name} rejects the sample: {error}") from error
+    source = Data(blocks, rows)
+    for method in methods:
+        result = _read_output(Step(graph, type(estimator).__name__, estimator, method, source))
         graph.outputs.update(zip(_output_names(method, result), result.edges, strict=True))
-    feeder = _live_feeds(graph, feeds)
-    source = _native.SourceModel("sklearn", name, graph, graph.notes, _metadata(estimator, feeder))
-    return EstimatorModel(source, graph, feeder, [feeder(table)])
+    for node in graph.nodes:
+        if isinstance(node, Operator):
+            node.branches_exactly = node.name in graph.branching
+    return Read(graph, source, feeds)
+
+
+def _read_on_accepted_rows(estimator: Any, methods: Sequence[str], table: Any) -> Read:
+    rows = _spread(table)
+    try:
+        return _read(estimator, methods, table, rows)
+    except (ValueError, TypeError) as error:
+        count = rows.shape[0]
+        good, _ = accepted(count, lambda span: takes(estimator, methods, take(rows, list(span))))
+        if len(good) == count:
+            raise
+        # One stray word makes a whole column of numbers strings, whichever rows are left.
+        if not good or "could not convert" in str(error):
+            raise BadInputError(f"{type(estimator).__name__} rejects the sample: {error}") from None
+        read = _read(estimator, methods, table, take(rows, good))
+        read.graph.notes.append(
+            f"The model rejects part of the sample, so the check uses {len(good)} of {count} "
+            f"rows: {str(error).splitlines()[0]}"
+        )
+        return read
+
+
+def _rows_to_check(
+    estimator: Any, methods: Sequence[str], read: Read, ours: bool
+) -> tuple[Any, dict[str, Any]]:
+    """A table that the estimator takes, and tables that it rejects, by their faults."""
+    sample = [feed(read.source.example) for feed in read.feeds.values()]
+    maker = RowMaker(read.graph, read.source, sample, with_missing_strings=ours)
+    rows, rejected = maker.make(estimator, methods)
+    return maker.table(rows), {str(fault): maker.table(rows) for fault, rows in rejected}
+
+
+def _methods_in(file: OnnxFile) -> list[str]:
+    """Of a file of ours."""
+    by_length = sorted(METHODS, key=len, reverse=True)
+    found = {
+        next((m for m in by_length if name.startswith(m)), name): 0 for name, *_ in file.outputs
+    }
+    return list(found)
+
+
+def _read_estimator(
+    estimator: Any, table: Any, chosen: Sequence[str], checked: bool, file: OnnxFile | None
+) -> LiveModel:
+    name = type(estimator).__name__
+    offered = [method for method in METHODS if hasattr(estimator, method)]
+    if file and file.is_ours:
+        chosen = chosen or _methods_in(file)
+    if not offered or not set(chosen) <= set(offered):
+        raise BadInputError(f"{name}: the methods that can be exported are {offered}")
+    methods = chosen or offered
+    read = _read_on_accepted_rows(estimator, methods, table)
+    graph = read.graph
+
+    if file and not file.is_ours:
+        rows = without_ties(estimator, _rows_to_check(estimator, methods, read, ours=False)[0])
+        feeder, whole = (
+            file.feeder(rows),
+            as_one_node(estimator, graph, file, rows, offered, chosen),
+        )
+        return LiveModel("sklearn", name, whole, feeder, graph.notes, samples=[feeder(rows)])
+
+    feeder = _live_feeds(graph, read.feeds)
+    model = LiveModel("sklearn", name, graph, feeder, graph.notes, _metadata(estimator, feeder))
+    if not checked or graph.is_blocked(graph.outputs.values()):
+        return model
+    rows, rejected = _rows_to_check(estimator, methods, read, ours=True)
+    rejected = {fault: feeder(table) for fault, table in rejected.items()}
+    return replace(model, samples=[feeder(rows)], rejected=rejected)
+
+
+def read_model(
+    estimator: Any,
+    sample: Any,
+    methods: Sequence[str],
+    dtype: DTypeLike | None,
+    checked: bool,
+    existing: StrPath | None,
+) -> LiveModel:
+    """The estimator and the sample may be paths. `existing` is a file that is to be checked."""
+    if sample is None:
+        raise BadInputError("pass sample=, a few rows of what the estimator takes")
+    files = [Path(path) for path in (estimator, sample) if isinstance(path, str | PathLike)]
+    notes: list[str] = []
+    if pickled := isinstance(estimator, str | PathLike):
+        estimator, notes = load_estimator(Path(estimator))
+    if isinstance(sample, str | PathLike):
+        sample = read_sample(Path(sample), estimator)
+    table = as_table(sample)
+    if not table.shape or table.shape[0] == 0:
+        raise BadInputError("the sample has no rows")
+    table = table if dtype is None else _converted(table, dtype)
+    file = None if existing is None else OnnxFile.read(existing)
+    table = file.converted(table) if file else table
+    with np.errstate(all="ignore"):  # Rows that are made to hurt may overflow.
+        model = _read_estimator(estimator, table, methods, checked, file)
+    return replace(model, notes=[*notes, *model.notes], files=files if pickled else [])

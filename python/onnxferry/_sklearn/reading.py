@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from onnxferry._graph import Agreement, Edge, Graph, Input, Operator, attribute
 from onnxferry._sklearn.data import Block, Data
-from onnxferry._sklearn.tables import decode_texts, table_like, take, tensor_of
+from onnxferry._sklearn.tables import decode_texts, encode_texts, table_like, take, tensor_of
 
 
 class Thresholds(NamedTuple):
@@ -35,6 +35,8 @@ class Reading(Graph):
     notes: list[str] = field(default_factory=list)
     thresholds: list[Thresholds] = field(default_factory=list)
     ties: list[Ties] = field(default_factory=list)
+    branching: set[str] = field(default_factory=set)
+    """The paths of the steps that have thresholds."""
     texts: dict[Edge, Edge] = field(default_factory=dict)
     """For an input of strings, the one that takes them as UTF-8."""
     results: dict[Hashable, tuple[Any, Data]] = field(default_factory=dict)
@@ -82,6 +84,15 @@ class Reading(Graph):
         )
         return Block(edge, dtype, np.shape(index))
 
+    def as_objects(self, data: Data) -> Data:
+        """In an array of objects, NumPy makes each number one of Python's own."""
+        wide = {"f": np.dtype(np.float64), "i": np.dtype(np.int64), "u": np.dtype(np.int64)}
+        blocks = []
+        for block in data.blocks:
+            whole = tuple(range(block.width)) if block.row_shape else 0
+            blocks.append(self._cut(block, whole, wide.get(block.dtype.kind, block.dtype)))
+        return Data(blocks, data.example)
+
     def _places(self, data: Data) -> list[tuple[Block, np.dtype[Any], int]]:
         cells = [(block, index) for block in data.blocks for index in range(block.width)]
         return [
@@ -105,6 +116,25 @@ class Reading(Graph):
             single = indices == (0,) and not block.row_shape
             blocks.append(self._cut(block, 0 if single else indices, dtype))
         return Data(blocks, take(data.example, columns=list(columns)))
+
+    def is_blocked(self, edges: Iterable[Edge]) -> bool:
+        nodes = (self.nodes[index] for index in self.needed_by(edges))
+        return any(isinstance(node, Operator) and "refused" in node.attributes for node in nodes)
+
+    def loosest(self, edges: Iterable[Edge]) -> Agreement:
+        """Of the nodes that these values depend on."""
+        nodes = (self.nodes[index] for index in self.needed_by(edges))
+        agreements = (node.agreement for node in nodes if isinstance(node, Operator))
+        return max(agreements, default=Agreement.EXACT)
+
+    def evaluate(self, inputs: dict[Edge, NDArray[Any]], edges: Sequence[Edge]) -> list[Any]:
+        """What scikit-learn has at these places."""
+        values = inputs | {text: encode_texts(inputs[edge]) for edge, text in self.texts.items()}
+        for index in sorted(self.needed_by(edges)):
+            if isinstance(node := self.nodes[index], Operator):
+                results = node.reference(*(values[edge] for edge in node.inputs))
+                values |= {Edge(index, output): array for output, array in enumerate(results)}
+        return [values[edge] for edge in edges]
 
     def as_text(self, strings: Edge) -> Edge | None:
         """Only an input of the model can be taken as bytes."""

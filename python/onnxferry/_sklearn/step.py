@@ -4,17 +4,44 @@ from __future__ import annotations
 
 import copy
 import inspect
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from onnxferry._graph import Agreement, Edge, Graph, Input, Operator, attribute
 from onnxferry._sklearn.data import Block, Data, tensors_of
 from onnxferry._sklearn.reading import Reading, Thresholds, Ties, dtype_name
-from onnxferry._sklearn.tables import STRING, decode_texts, table_like, tensor_of
+from onnxferry._sklearn.tables import (
+    STRING,
+    decode_texts,
+    dense,
+    dtype_of,
+    is_frame,
+    table_like,
+    tensor_of,
+)
+
+# Few readers can run a step backwards. Those that can are registered with this ending.
+_REVERSED = {"inverse_transform": ".inverse_transform"}
+_BRANCHING_CONTAINERS = ("ColumnTransformer", "FeatureUnion")
+
+
+def release() -> tuple[int, ...]:
+    """Of scikit-learn, such as (1, 9)."""
+    import sklearn
+
+    return tuple(int(part) for part in sklearn.__version__.split(".")[:2])
+
+
+def quietly(estimator: Any, method: str, table: Any) -> Any:
+    with warnings.catch_warnings(action="ignore"):  # They would be about rows that we made up.
+        # With copy=False, an estimator writes into its input.
+        return getattr(estimator, method)(copy.deepcopy(table))
 
 
 def _attributes(values: dict[str, Any]) -> dict[str, Any]:
@@ -36,8 +63,13 @@ class Step:
     data: Data
 
     def call(self, table: Any) -> Any:
-        # With copy=False, an estimator writes into its input.
-        return getattr(self.estimator, self.method)(copy.deepcopy(table))
+        if table is self.data.example:
+            return self._on_example
+        return quietly(self.estimator, self.method, table)
+
+    @cached_property
+    def _on_example(self) -> Any:
+        return quietly(self.estimator, self.method, self.data.example)
 
     def _add(self, node: Operator, table_of: Callable[[Sequence[Any]], Any]) -> Data:
         """The node's reference is the live estimator, on the table that its inputs stand for."""
@@ -60,6 +92,7 @@ class Step:
         and numbers is returned as one vector for each column.
         """
         if len({block.dtype == STRING for block in self.data.blocks}) > 1:
+            self.call(self.data.example)  # Its own error names the cell that is no number.
             return self.refuse("it is given both strings and numbers; split the columns by kind")
         inputs = self.graph.as_matrix(self.data).edges
         return self._add(self._node(op, inputs, agreement, attributes), self._table)
@@ -106,10 +139,28 @@ class Step:
         if any(part.example is None for part in parts):
             return Data(blocks, None)
         data = Data(blocks, self.call(self.data.example))
-        dtype = getattr(data.example, "dtype", STRING)
-        if dtype.kind in "OU" or not blocks:
-            return data if blocks else self.refuse("it gives no columns")
-        return self.graph.as_matrix(data, dtype)
+        if not blocks:
+            return self.refuse("it gives no columns")
+        if is_frame(data.example) or isinstance(data.example, list):
+            return data
+        if data.example.dtype.kind in "OU":
+            return self.graph.as_objects(data)
+        return self.graph.as_matrix(data, dtype_of(data.example))
+
+    def stacked(self, parts: Sequence[Data], dtype: DTypeLike | None = None) -> Data:
+        """Numbers side by side in one dense matrix."""
+        blocks = [block for part in parts for block in part.blocks]
+        if any(part.example is None for part in parts):
+            return Data(blocks, None)
+        matrix = np.asarray(np.column_stack([dense(part.example) for part in parts]), dtype)
+        return self.graph.as_matrix(Data(blocks, matrix), matrix.dtype)
+
+    def validated(self) -> Data:
+        """The data as the array of numbers that scikit-learn's validation makes of it."""
+        from sklearn.utils import check_array
+
+        array = check_array(self.data.example, accept_sparse=True, ensure_all_finite=False)
+        return self.graph.as_matrix(Data(self.data.blocks, array), array.dtype)
 
     def member(self, name: str, estimator: Any, method: str, data: Data | None = None) -> Data:
         """Reads a method of an estimator inside this one, by default on the same data."""
@@ -121,6 +172,7 @@ class Step:
 
     def jumps_at(self, columns: ArrayLike, values: ArrayLike) -> None:
         """Has the check try each side of these thresholds. The two broadcast; it picks a few."""
+        self.graph.branching.add(self.path)
         places, numbers = np.broadcast_arrays(columns, values)
         self.graph.thresholds.append(Thresholds(self.data, places.ravel(), numbers.ravel()))
 
@@ -152,13 +204,18 @@ class Step:
             return self.refuse(f"{actual.__name__} has no translator")
         if overridden := _overridden(self.estimator, known, self.method):
             return self.refuse(f"{actual.__name__} overrides {known.__name__}.{overridden}")
-        # A pipeline is read in any case, to find what else is wrong with its steps.
+        reader = _READERS.get(known.__name__ + _REVERSED.get(self.method, ""))
+        if reader is None:
+            return self.refuse(f"{actual.__name__}.{self.method} has no translator")
+        if getattr(self.estimator, "_sklearn_output_config", {}).get("transform") == "polars":
+            return self.refuse('it gives Polars frames; call set_output(transform="pandas")')
+        # Containers are read in any case, to find what else is wrong with their steps.
         if known.__name__ != "Pipeline":
             if not _is_fitted(self.estimator):
                 return self.refuse(f"{actual.__name__} is not fitted")
-            if self.data.example is None:
+            if self.data.example is None and known.__name__ not in _BRANCHING_CONTAINERS:
                 return self.data
-        return _READERS[known.__name__](self)
+        return reader(self)
 
     def on(self, data: Data) -> Step:
         return replace(self, data=data)

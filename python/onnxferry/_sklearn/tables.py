@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,8 +58,10 @@ def dtype_of(values: Any) -> np.dtype[Any]:
         return np.result_type(dtype, np.float32) if values.isna().any() else dtype
     if not isinstance(declared, np.dtype) and declared.kind in "biuf":  # It may hold pandas.NA.
         return np.dtype(declared.numpy_dtype if declared.kind == "f" else np.float64)
+    if declared.kind in "Mmc":  # The file never takes these, so they are only carried along.
+        return STRING
     if declared.kind not in "OSUT":
-        return np.dtype(declared)
+        return cast("np.dtype[Any]", declared)
     items = dense(values).ravel().tolist()
     present = [item for item in items if item is not None and not _is_missing(item)]
     if not present or any(isinstance(item, str | bytes) for item in present):
@@ -79,10 +81,14 @@ def _spelled(item: Any) -> Any:
     return NONE if item is None else MISSING if _is_missing(item) else item
 
 
+def _is_dates(values: Any) -> bool:
+    return hasattr(values, "iloc") and values.ndim == 1 and values.dtype.kind in "Mm"
+
+
 def tensor_of(values: Any, dtype: np.dtype[Any] | None = None) -> NDArray[Any]:
     """A column or a table as the file has it: dense, with strings for what strings lack."""
     dtype = dtype_of(values) if dtype is None else dtype
-    array = dense(values)
+    array = np.asarray(values.astype(object)) if _is_dates(values) else dense(values)
     if dtype == STRING:
         return np.asarray(np.frompyfunc(_spelled, 1, 1)(array), STRING)
     if array.dtype == STRING:

@@ -75,6 +75,8 @@ def labels(step: Step) -> Data:
     # With two classes, an unknown label changes the shape of the whole result.
     if codes.ndim == 2 and len(codes) > 2:
         codes = np.vstack([codes, np.full_like(codes[0], model.neg_label)])
+    elif codes.ndim == 2:
+        step.ties_where(lambda table: ~np.isin(np.ravel(table), model.classes_))
     return _encode(step, "encode", [model.classes_], [codes])
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from onnxferry._graph import Agreement
 from onnxferry._sklearn.data import Data, dense
+from onnxferry._sklearn.readers.snapping import snapped
 from onnxferry._sklearn.step import Step, reads
 
 
@@ -35,6 +36,7 @@ def binarizer(step: Step) -> Data:
 def bins(step: Step) -> Data:
     model = step.estimator
     edges = padded_rows([edges[1:-1] for edges in model.bin_edges_])
+    step = snapped(step, list(edges))
     columns, places = np.nonzero(~np.isnan(edges))
     step.jumps_at(columns, edges[columns, places])
     one_hot = {}

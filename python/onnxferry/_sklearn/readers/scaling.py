@@ -9,19 +9,32 @@ import numpy as np
 
 from onnxferry._graph import Agreement
 from onnxferry._sklearn.data import Data, dense
-from onnxferry._sklearn.step import Step, reads
+from onnxferry._sklearn.readers.snapping import snapped
+from onnxferry._sklearn.step import Step, reads, release
 
 
 def _is_sparse(step: Step) -> bool:
     return hasattr(step.data.example, "toarray")
 
 
+def _directed(step: Step, arrays: dict[str, Any]) -> dict[str, Any]:
+    """For inverse_transform, each array goes with the opposite operation."""
+    if step.method == "transform":
+        return arrays
+    opposites = {"subtract": "add", "divide": "multiply", "multiply": "divide", "add": "subtract"}
+    return {opposites[name]: array for name, array in arrays.items() if name in opposites}
+
+
+def _op(step: Step, name: str) -> str:
+    return name if step.method == "transform" else f"inverse_{name}"
+
+
 def _scale(step: Step, subtract: Any = None, divide: Any = None, **others: Any) -> Data:
     if _is_sparse(step) and divide is not None:
         divide, others["multiply"] = None, 1 / divide
-    arrays = {"subtract": subtract, "divide": divide, **others}
+    arrays = _directed(step, {"subtract": subtract, "divide": divide, **others})
     given = {name: array for name, array in arrays.items() if array is not None}
-    return step.apply("scale", Agreement.ROUNDED, **given)
+    return step.apply("scale", Agreement.EXACT, **given)
 
 
 def _standardizing(scaler: Any, step: Step) -> dict[str, Any]:
@@ -29,30 +42,30 @@ def _standardizing(scaler: Any, step: Step) -> dict[str, Any]:
     arrays = {"subtract": scaler.mean_} if scaler.with_mean else {}
     arrays |= {"divide": scaler.scale_} if scaler.with_std else {}
     dtype = dense(step.data.example).dtype
-    if _is_sparse(step) or dtype.kind != "f":
+    if _is_sparse(step) or dtype.kind != "f" or release() < (1, 8):
         return arrays
     return {name: array.astype(dtype) for name, array in arrays.items()}
 
 
-@reads("StandardScaler")
+@reads("StandardScaler", "StandardScaler.inverse_transform")
 def standard(step: Step) -> Data:
     return _scale(step, **_standardizing(step.estimator, step))
 
 
-@reads("MinMaxScaler")
+@reads("MinMaxScaler", "MinMaxScaler.inverse_transform")
 def min_max(step: Step) -> Data:
     model = step.estimator
     clip = model.feature_range if model.clip else None
     return _scale(step, multiply=model.scale_, add=model.min_, clip=clip)
 
 
-@reads("MaxAbsScaler")
+@reads("MaxAbsScaler", "MaxAbsScaler.inverse_transform")
 def max_abs(step: Step) -> Data:
     clip = (-1, 1) if getattr(step.estimator, "clip", False) else None
     return _scale(step, divide=step.estimator.scale_, clip=clip)
 
 
-@reads("RobustScaler")
+@reads("RobustScaler", "RobustScaler.inverse_transform")
 def robust(step: Step) -> Data:
     return _scale(step, step.estimator.center_, step.estimator.scale_)
 
@@ -78,28 +91,30 @@ def term_weights(step: Step) -> Data:
     )
 
 
-@reads("PowerTransformer")
+@reads("PowerTransformer", "PowerTransformer.inverse_transform")
 def power(step: Step) -> Data:
     model = step.estimator
     return step.apply(
-        "power_transform",
+        _op(step, "power_transform"),
         Agreement.SUMMED,
         box_cox=model.method == "box-cox",
         lambdas=model.lambdas_,
-        **(_standardizing(model._scaler, step) if model.standardize else {}),
+        **_directed(step, _standardizing(model._scaler, step) if model.standardize else {}),
     )
 
 
-@reads("QuantileTransformer")
+@reads("QuantileTransformer", "QuantileTransformer.inverse_transform")
 def quantiles(step: Step) -> Data:
     model = step.estimator
     if _is_sparse(step):
         return step.refuse(
             "on sparse input it treats stored zeros apart, which a dense tensor cannot"
         )
+    if step.method == "transform":
+        step = snapped(step, list(model.quantiles_.T))
     normal = model.output_distribution == "normal"
     return step.apply(
-        "quantile_transform",
+        _op(step, "quantile_transform"),
         Agreement.SUMMED,
         quantiles=model.quantiles_.T,
         levels=model.references_,

@@ -19,6 +19,7 @@ from onnxferry._sklearn.readers.scores import (
     largest,
     scored,
 )
+from onnxferry._sklearn.readers.snapping import snapped_where_seen
 from onnxferry._sklearn.step import Step, reads
 
 TREES = (
@@ -157,6 +158,7 @@ def histogram_boosting(step: Step) -> Data:
     model = step.estimator
     if _link_of(model) not in _INVERSE_LINKS:
         return step.refuse(f"its loss has the link {_link_of(model)}, which has no translator")
+    step = snapped_where_seen(step, model._bin_mapper.bin_thresholds_)
     order, operands, counts = np.arange(model.n_features_in_), [], None
     if model.is_categorical_ is not None:
         categorical, numeric = order[model.is_categorical_], order[~model.is_categorical_]

@@ -1,0 +1,272 @@
+"""The rows for the check: the user's, and others made from them to hurt."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onnxferry._sklearn.data import Data
+from onnxferry._sklearn.reading import Reading, Thresholds
+from onnxferry._sklearn.step import quietly
+from onnxferry._sklearn.tables import MISSING, STRING, is_frame, table_like
+
+Rows = list[NDArray[Any]]
+"""A tensor for each block of the model's input."""
+
+# These bound the cost of the check, whatever the size of the model.
+_COLUMNS_WITH_FAULTS = 24
+_ROWS_PER_FAULT = 4
+_COLUMNS_ON_THRESHOLDS = 64
+_STEPS_WITH_THRESHOLDS = 8
+_ROWS_ON_THRESHOLDS = 128
+_THRESHOLDS_PER_STEP = 8192
+_ATTEMPTS = 128
+
+_FEW_ROWS = 32
+_FEW_CATEGORIES = 32
+_UNSEEN = "unseen category"
+_AWKWARD_TEXT = "İstanbul'un ΟΔΟΣ Straße, naïve—CAFÉ\u00a0東京 a_1 I x² 🙂"
+
+
+class Trial(NamedTuple):
+    fault: str | None
+    """What is wrong with the rows, if anything is."""
+    rows: Rows
+
+
+class Column(NamedTuple):
+    name: str
+    block: int
+    offset: int
+    whole: bool
+    """Whether it holds only whole numbers by its type."""
+
+    def of(self, rows: Rows) -> NDArray[Any]:
+        """A view, through which the rows can be changed."""
+        return rows[self.block].reshape(len(rows[0]), -1)[:, self.offset]
+
+
+def accepted(count: int, takes: Callable[[range], bool]) -> tuple[list[int], list[int]]:
+    """Bisects to find the positions that are taken and those that are not. It may give up early."""
+    good: list[int] = []
+    bad: list[int] = []
+    waiting = [range(count)]
+    for _ in range(_ATTEMPTS):
+        if not waiting:
+            break
+        if takes(span := waiting.pop()):
+            good += span
+        elif len(span) == 1:
+            bad += span
+        else:
+            waiting += [span[len(span) // 2 :], span[: len(span) // 2]]
+    return good, bad
+
+
+def takes(estimator: Any, methods: Sequence[str], table: Any) -> bool:
+    try:
+        for method in methods:
+            quietly(estimator, method, table)
+    except Exception:  # Estimators reject input with several types of exception.
+        return False
+    return True
+
+
+def _joined(parts: Sequence[Rows]) -> Rows:
+    return [np.concatenate(tensors) for tensors in zip(*parts, strict=True)]
+
+
+def _numbers(tensors: Rows) -> NDArray[np.float64]:
+    """Side by side, with NaN for strings."""
+    parts = [np.full(part.shape, np.nan) if part.dtype == STRING else part for part in tensors]
+    return np.column_stack([part.reshape(len(part), -1) for part in parts]).astype(np.float64)
+
+
+class Driver(NamedTuple):
+    """An input column that alone decides a column further on, with points of the curve."""
+
+    column: Column
+    target: int
+    inputs: NDArray[np.float64]
+    outputs: NDArray[np.float64]
+    """They rise."""
+
+
+@dataclass
+class RowMaker:
+    graph: Reading
+    source: Data
+    """The model's input."""
+    sample: Rows
+    with_missing_strings: bool = True
+
+    def __post_init__(self) -> None:
+        self._random = np.random.default_rng(0)
+        self._columns = list(self._live_columns())
+
+    def table(self, rows: Rows) -> Any:
+        return table_like(self.source.example, rows)
+
+    def _live_columns(self) -> Iterator[Column]:
+        graph, example = self.graph, self.source.example
+        live = graph.needed_by(graph.outputs.values())
+        for position, block in enumerate(self.source.blocks):
+            if not {block.edge.node, graph.texts.get(block.edge, block.edge).node} & live:
+                continue
+            name = graph.nodes[block.edge.node].name.removesuffix("/unused")
+            whole = (example.dtypes.iloc[position] if is_frame(example) else block.dtype).kind
+            for offset in range(block.width):
+                place = f"{name}[:, {offset}]" if block.row_shape else f'"{name}"'
+                yield Column(place, position, offset, whole in "biu")
+
+    def _some(self, items: Sequence[Any], count: int) -> list[Any]:
+        return [items[index] for index in sorted(self._random.permutation(len(items))[:count])]
+
+    def _drawn(self, rows: Rows, count: int) -> Rows:
+        chosen = self._random.integers(len(rows[0]), size=count)
+        return [tensor[chosen] for tensor in rows]
+
+    def _with(self, column: Column, value: Any) -> Rows:
+        rows = self._drawn(self.sample, _ROWS_PER_FAULT)
+        column.of(rows)[:] = value
+        return rows
+
+    def _faults_in(self, column: Column) -> Iterator[Trial]:
+        values = column.of(self.sample)
+        if self.source.blocks[column.block].edge in self.graph.texts:
+            texts = [text for text in values if isinstance(text, str)]
+            awkward = [
+                "",
+                _AWKWARD_TEXT,
+                " ".join(texts[:3]).upper(),
+                _AWKWARD_TEXT.join(texts[:2]),
+            ]
+            yield Trial(f"unusual text in {column.name}", self._with(column, awkward))
+        elif values.dtype == STRING and all(isinstance(value, str) for value in values):
+            yield Trial(f"an unseen category in {column.name}", self._with(column, _UNSEEN))
+            if self.with_missing_strings:
+                yield Trial(f"a missing value in {column.name}", self._with(column, MISSING))
+        elif values.dtype.kind in "iuf":
+            if values.dtype.kind == "f":
+                yield Trial(f"NaN in {column.name}", self._with(column, np.nan))
+            seen = np.unique(values[np.isfinite(values)])
+            if 0 < len(seen) <= min(_FEW_CATEGORIES, len(values) // 2):
+                yield Trial(f"an unseen value in {column.name}", self._with(column, seen[-1:] + 1))
+
+    def _varied(self) -> Rows:
+        """More rows like those of a small sample."""
+        rows = self._drawn(self.sample, _FEW_ROWS)
+        for column in self._columns:
+            if (values := column.of(rows)).dtype.kind == "f" and not column.whole:
+                values *= self._random.uniform(0.5, 1.5, _FEW_ROWS)
+        return rows
+
+    def _at(self, data: Data, rows: Rows) -> Rows:
+        return self.graph.evaluate(dict(zip(self.source.edges, rows, strict=True)), data.edges)
+
+    def _drivers(self, jumps: Thresholds, rows: Rows) -> Iterator[Driver]:
+        targets = np.array(self._some(np.unique(jumps.columns).tolist(), 1024), int)
+        reached = _numbers(self._at(jumps.data, rows))[:, targets]
+        numeric = [column for column in self._columns if column.of(rows).dtype.kind in "iuf"]
+        for column in self._some(numeric, _COLUMNS_ON_THRESHOLDS):
+            inputs = column.of(rows).astype(np.float64)
+            order = np.argsort(inputs)[: np.count_nonzero(~np.isnan(inputs))]
+            changes = np.diff(reached[order], axis=0)
+            monotonic = (changes >= 0).all(axis=0) | (changes <= 0).all(axis=0)
+            strength = monotonic * np.count_nonzero(changes, axis=0)
+            if strength.any():
+                best = strength.argmax()
+                outputs, first = np.unique(reached[order, best], return_index=True)
+                # Points that are far apart give slopes that rounding does not disturb.
+                knots = np.unique(np.linspace(0, len(outputs) - 1, 16).astype(int))
+                yield Driver(column, targets[best], inputs[order][first][knots], outputs[knots])
+
+    def _on_thresholds(self, jumps: Thresholds, base: Rows, count: int) -> Rows:
+        """Puts all columns of each row on thresholds, since a row meets few of a deep tree's."""
+        rows = self._drawn(base, count)
+        precision = np.float32 if jumps.data.dtype == np.float32 else np.float64
+        aims = []
+        for driver in self._drivers(jumps, base):
+            wanted = self._random.choice(jumps.values[jumps.columns == driver.target], count)
+            sides = self._random.integers(-1, 2, count)
+            beyond = np.where(sides == 0, wanted, np.copysign(np.inf, sides))
+            wanted = np.nextafter(wanted.astype(precision), beyond.astype(precision))
+            left = np.clip(np.searchsorted(driver.outputs, wanted), 1, len(driver.outputs) - 1) - 1
+            slopes = (np.diff(driver.inputs) / np.diff(driver.outputs))[left]
+            guess = driver.inputs[left] + (wanted - driver.outputs[left]) * slopes
+            if driver.column.whole:
+                driver.column.of(rows)[:] = np.round(guess + 0.51 * sides)
+            else:
+                driver.column.of(rows)[:] = guess
+                aims.append((driver, wanted, slopes))
+        for _ in range(3):  # Newton's method, through the steps in between.
+            reached = _numbers(self._at(jumps.data, rows))
+            for driver, wanted, slopes in aims:
+                miss = np.nan_to_num(wanted - reached[:, driver.target], posinf=0, neginf=0)
+                driver.column.of(rows)[:] += miss * slopes
+        return rows
+
+    def _thresholds(self) -> list[Thresholds]:
+        """Some of the finite ones, for each table that has any."""
+        by_table: dict[Any, list[Thresholds]] = {}
+        for jumps in self.graph.thresholds:
+            if len(jumps.values) and not self.graph.is_blocked(jumps.data.edges):
+                by_table.setdefault(tuple(jumps.data.edges), []).append(jumps)
+        merged = []
+        for group in self._some(list(by_table.values()), _STEPS_WITH_THRESHOLDS):
+            columns, values = [], []
+            for jumps in group:
+                count = _THRESHOLDS_PER_STEP // len(group) + 1
+                chosen = self._random.integers(len(jumps.values), size=count)
+                chosen = chosen[np.abs(jumps.values[chosen]) < np.finfo(np.float32).max]
+                columns.append(jumps.columns[chosen])
+                values.append(jumps.values[chosen].astype(np.float64))
+            merged.append(Thresholds(group[0].data, *map(np.concatenate, (columns, values))))
+        return merged
+
+    def _trials(self, takes: Callable[[Rows], bool]) -> Iterator[Trial]:
+        base = self.sample
+        if len(base[0]) < _FEW_ROWS and takes(varied := self._varied()):
+            base = _joined([base, varied])
+            yield Trial(None, varied)
+        steps = self._thresholds()
+        for jumps in steps:
+            try:
+                count = max(_ROWS_ON_THRESHOLDS // len(steps), _FEW_ROWS)
+                yield Trial(None, self._on_thresholds(jumps, base, count))
+            except ValueError:  # A step in between takes only some values, as an encoder does.
+                continue
+        for column in self._some(self._columns, _COLUMNS_WITH_FAULTS):
+            yield from self._faults_in(column)
+
+    def _tied(self, rows: Rows) -> NDArray[np.bool_]:
+        tied = np.zeros(len(rows[0]), bool)
+        for data, find in self.graph.ties:
+            if not self.graph.is_blocked(data.edges):
+                tied |= find(table_like(data.example, self._at(data, rows)))
+        return tied
+
+    def make(self, estimator: Any, methods: Sequence[str]) -> tuple[Rows, list[Trial]]:
+        """The rows to compare on, and those that the estimator rejects."""
+
+        def takes_rows(rows: Rows) -> bool:
+            return takes(estimator, methods, self.table(rows))
+
+        trials = list(self._trials(takes_rows))
+        good, bad = accepted(
+            len(trials),
+            lambda span: not span or takes_rows(_joined([trials[index].rows for index in span])),
+        )
+        rows = _joined([self.sample, *(trials[index].rows for index in good)])
+        tied = self._tied(rows)
+        if tied.any() and not tied.all():
+            self.graph.notes.append(
+                f"The check leaves out {tied.sum()} of {len(tied)} rows, for which scikit-learn "
+                "has no one answer, as at a tie."
+            )
+            rows = [tensor[~tied] for tensor in rows]
+        return rows, [trials[index] for index in bad if trials[index].fault]
