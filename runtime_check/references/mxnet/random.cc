@@ -36,8 +36,10 @@ double Waiting() { return Draw<std::exponential_distribution<>>(); }
 
 double Uniform(double low, double high) { return std::lerp(low, high, Draw()); }
 double Normal(double loc, double scale) { return loc + scale * Draw<std::normal_distribution<>>(); }
-double Logistic(double loc, double scale) { return loc + scale * std::log(Waiting() / Waiting()); }
-double Laplace(double loc, double scale) { return loc + scale * (Waiting() - Waiting()); }
+double Logistic(double loc, double scale) { return loc + scale * std::log(std::expm1(Waiting())); }
+double Laplace(double loc, double scale) {
+  return loc + std::copysign(scale * Waiting(), Draw() - 0.5);
+}
 double Gumbel(double loc, double scale) {
   return loc + scale * Draw<std::extreme_value_distribution<>>();
 }

@@ -24,7 +24,7 @@ Tensor RetainRows(const Tensor& x, const Tensor& rows) {
 Tensor SquareSum(const Tensor& x, const ReduceAttrs& attrs) {
   Require(x.rank() == 2 && attrs.axis.size() == 1, "expected a matrix and one axis");
   const int64_t axis = CheckedAxis(attrs.axis[0], 2);
-  const Tensor sums = KahanSumOfLines(LinesAlong(kernels::Multiply(x, x), {axis}), false);
+  Tensor sums = KahanSumOfLines(LinesAlong(kernels::Multiply(x, x), {axis}), false);
   if (!attrs.keepdims) return sums;
   return sums.Reshaped(axis == 0 ? Shape{1, sums.count()} : Shape{sums.count(), 1});
 }
