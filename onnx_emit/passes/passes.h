@@ -12,6 +12,12 @@ namespace onnxferry {
 // Moves a BatchNormalization into the weights of the Conv or Gemm before it.
 void FoldBatchNorms(std::span<const Value> outputs);
 
-inline void Optimise(std::span<const Value> outputs) { FoldBatchNorms(outputs); }
+// Where a Gemm multiplies one-hot columns by constant weights, picks rows of the weights instead.
+void LookUpOneHots(std::span<const Value> outputs);
+
+inline void Optimise(std::span<const Value> outputs) {
+  FoldBatchNorms(outputs);
+  LookUpOneHots(outputs);
+}
 
 }  // namespace onnxferry

@@ -230,7 +230,7 @@ class RowMaker:
 
     def _trials(self, takes: Callable[[Rows], bool]) -> Iterator[Trial]:
         base = self.sample
-        if len(base[0]) < _FEW_ROWS and takes(varied := self._varied()):
+        if np.sum(~self._tied(base)) < _FEW_ROWS and takes(varied := self._varied()):
             base = _joined([base, varied])
             yield Trial(None, varied)
         steps = self._thresholds()

@@ -34,5 +34,7 @@ CASES = [
     Case(regressor(k.Matern(nu=1)), refused="Bessel"),
     Case(regressor(k.PairwiseKernel()), refused="PairwiseKernel has no translator"),
     Case(classifier(None), "binary"),
+    Case(classifier(k.RBF(2))),
+    Case(classifier(k.RBF(2), multi_class="one_vs_one"), methods=("predict",)),
     Case(classifier(k.DotProduct() + k.WhiteKernel()), "binary"),
 ]

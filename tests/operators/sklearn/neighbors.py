@@ -35,6 +35,9 @@ FAR_FROM_ZERO = changed("regression", lambda x: x + 1e8)
 # The rows held out are fitted rows, at no distance from themselves.
 REPEATED = changed("multioutput", lambda x: x[np.arange(ROWS) % FITTED_ROWS])
 PRECOMPUTED = changed("multiclass", lambda x: pairwise_distances(x, x[:FITTED_ROWS]))
+SPARSE_GRAPH = changed(
+    "regression", lambda x: nn.KNeighborsTransformer().fit(x[:FITTED_ROWS]).transform(x)
+)
 ANGLES = changed("regression", lambda x: x[:, :2] / 5)
 FEW_GAPS = changed("regression", lambda x: np.where(x * [0, 0, 0, 1, 1] > 1, np.nan, x))
 FLAGS = changed("regression", lambda x: x > 0)
@@ -60,6 +63,7 @@ def gaps(marker, whole_column=False):
 NEAREST = [
     *(Case(nn.NearestNeighbors(n_neighbors=3, **metric), UNROUNDED) for metric in METRICS),
     Case(nn.NearestNeighbors(metric="haversine"), ANGLES),
+    Case(nn.NearestNeighbors(metric="nan_euclidean", n_neighbors=1), FEW_GAPS),
     Case(nn.NearestNeighbors(), FAR_FROM_ZERO, dtypes=("float64",)),
     Case(nn.NearestNeighbors(metric="yule"), FLAGS, dtypes=("bool",), refused="metric yule"),
     *in_any_dtype(nn.KNeighborsClassifier(4), SPREAD),
@@ -73,6 +77,7 @@ NEAREST = [
     Case(nn.KNeighborsRegressor(weights="distance"), REPEATED),
     Case(nn.KNeighborsTransformer()),
     Case(nn.KNeighborsTransformer(mode="connectivity", metric="cosine")),
+    Case(nn.KNeighborsRegressor(metric="precomputed"), SPARSE_GRAPH, refused="sparse graph"),
     Case(nn.LocalOutlierFactor(5, novelty=True)),
     Case(nn.LocalOutlierFactor(novelty=True, contamination=0.3, p=1), fit_dtype="float64"),
     Case(LabelPropagation("knn", max_iter=3)),

@@ -90,6 +90,8 @@ def gaussian_bayes(step: Step) -> Data:
     model = step.estimator
     with np.errstate(divide="ignore"):
         peaks = np.diagonal(model._joint_log_likelihood(model.theta_.astype(np.float64)))
+    # Where a feature never varied, all classes may score so low that rounding parts them.
+    step.ties_where(lambda table: model.predict_joint_log_proba(table).max(axis=1) < -1e5)
     scales = model.var_.astype(np.float64) ** -0.5
     return gaussians(step, model.theta_, scales, peaks, by_joint_likelihood(step))
 
