@@ -18,7 +18,12 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    KBinsDiscretizer,
+    OneHotEncoder,
+    StandardScaler,
+)
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -188,6 +193,13 @@ def test_reads_on_past_an_unfitted_step():
         "Pipeline/b/doubler": "Doubler has no translator",
         "Pipeline/c": "Ridge is not fitted",
     }
+
+
+def test_refuses_bins_that_rounding_decides():
+    x = np.repeat([0, 0.25 - 1e-16, 0.25, 1], 3)[:, np.newaxis]
+    bins = KBinsDiscretizer(2, strategy="uniform")
+    (reason,) = blockers(make_pipeline(FunctionTransformer(np.sqrt), bins).fit(x), x).values()
+    assert reason == "its result for column 0 hangs on how the steps before it round"
 
 
 def write_foreign(model, sample, path, **options):

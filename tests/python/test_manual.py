@@ -35,3 +35,7 @@ def test_the_example_operator_is_quoted_from_the_source():
     quoted = documented("operators.md", "cpp") + documented("operators.md", "python")
     assert quoted
     assert [line for line in quoted.splitlines() if line not in source] == []
+
+
+def test_scikit_learn(tmp_path):
+    execute(sys.executable, "-c", documented("scikit-learn.md", "python"), cwd=tmp_path)

@@ -26,6 +26,12 @@ def strings_with_none(rng):
     return rng.choice(np.array(["a", "b", "b", None], object), (ROWS, 2)), None
 
 
+def frame_of_objects(rng):
+    """Before 1.8, SimpleImputer does not take the string type of pandas."""
+    frame, y = DATA["frame"](rng)
+    return frame.astype({"city": object, "plan": object}), y
+
+
 CASES = [
     Case(SimpleImputer(), "nan", exact=True),
     Case(SimpleImputer(), "nan", ("float32",), fit_dtype="float64", exact=True),
@@ -42,8 +48,13 @@ CASES = [
     Case(SimpleImputer(strategy="most_frequent"), strings, DOUBLE),
     Case(SimpleImputer(strategy="constant", add_indicator=True), strings, DOUBLE),
     Case(SimpleImputer(strategy="most_frequent", missing_values=None), strings_with_none, DOUBLE),
-    Case(SimpleImputer(strategy="most_frequent"), "frame", DOUBLE, exact=True),
-    Case(SimpleImputer(strategy="constant"), "frame", DOUBLE, refused="mixes strings and numbers"),
+    Case(SimpleImputer(strategy="most_frequent"), frame_of_objects, DOUBLE, exact=True),
+    Case(
+        SimpleImputer(strategy="constant"),
+        frame_of_objects,
+        DOUBLE,
+        refused="mixes strings and numbers",
+    ),
     Case(MissingIndicator(), with_an_empty_column),
     Case(MissingIndicator(features="all", missing_values=3), "counts", (*FLOATS, "int64")),
     Case(MissingIndicator(), strings, DOUBLE),

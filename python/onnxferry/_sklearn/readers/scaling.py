@@ -111,7 +111,9 @@ def quantiles(step: Step) -> Data:
             "on sparse input it treats stored zeros apart, which a dense tensor cannot"
         )
     if step.method == "transform":
-        step = snapped(step, list(model.quantiles_.T))
+        # It jumps where a quantile repeats, and is steepest at the two ends.
+        jumps = [np.r_[q[0], q[1:][np.diff(q) == 0], q[-1]] for q in model.quantiles_.T]
+        step = snapped(step, jumps)
     normal = model.output_distribution == "normal"
     return step.apply(
         _op(step, "quantile_transform"),

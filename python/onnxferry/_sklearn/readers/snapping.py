@@ -1,4 +1,4 @@
-"""For steps whose result jumps at values that occurred in training, such as the edges of bins.
+"""For steps whose result jumps at values that recur in the data, such as the edges of bins.
 
 After a function like log, the file may be one float away from such a value. Every row that has
 it would then land on the other side, so the file first moves what is that close onto the value.
@@ -14,43 +14,54 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onnxferry._graph import Agreement
-from onnxferry._sklearn.data import Data
+from onnxferry._sklearn.data import Block, Data
 from onnxferry._sklearn.step import Step
 from onnxferry._sklearn.tables import tensor_of
 
 _REACH_IN_EPSILONS = 8
 
 
-def _windows(values: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
-    """Three rows: where each window starts, its value, and where it ends. They never overlap."""
-    points = np.unique(values[np.isfinite(values) & (values == values.astype(dtype))])
-    if not len(points):
-        return np.empty((3, 0))
+def _windows(jumps: NDArray[Any], column: NDArray[Any], only_seen: bool) -> NDArray[Any] | None:
+    """Three rows: where each window starts, its value, and where it ends. They never overlap.
+
+    The value is the one that the sample has there, or else the jump itself. None means that the
+    sample has recurring values on two sides of a jump.
+    """
+    jumps = np.unique(jumps[np.isfinite(jumps)])
+    seen, counts = np.unique(column[np.isfinite(column)], return_counts=True)
     # A step that subtracts a mean leaves an error of the column's size, even near zero.
-    reach = _REACH_IN_EPSILONS * np.finfo(dtype).eps * (abs(points) + np.median(abs(points)))
-    gaps = np.diff(points, prepend=-np.inf, append=np.inf)
+    typical = np.median(abs(seen)) if len(seen) else 0
+    reach = _REACH_IN_EPSILONS * np.finfo(column.dtype).eps * (abs(jumps) + typical)
+    gaps = np.diff(jumps, prepend=-np.inf, append=np.inf)
     reach = np.minimum(reach, np.minimum(gaps[:-1], gaps[1:]) / 4)
-    return np.array([points - reach, points, points + reach])
+    windows = []
+    for start, jump, end in zip(jumps - reach, jumps, jumps + reach, strict=True):
+        inside = (seen >= start) & (seen <= end)
+        if len(set(np.sign(seen[inside & (counts > 1)] - jump))) > 1:
+            return None
+        if inside.any():
+            windows.append((start, seen[inside][counts[inside].argmax()], end))
+        elif jump == jump.astype(column.dtype) and not only_seen:
+            windows.append((start, jump, end))
+    return np.reshape(windows, (-1, 3)).T
 
 
-def _is_rounded(step: Step) -> bool:
-    return step.data.dtype.kind == "f" and step.graph.loosest(step.data.edges) > Agreement.DISCRETE
+def snapped(step: Step, jumps: Sequence[NDArray[Any]], only_seen: bool = False) -> Step:
+    """The same step, on data that is snapped at these jumps of each column.
 
-
-def snapped_where_seen(step: Step, thresholds: Sequence[NDArray[Any]]) -> Step:
-    """For thresholds that seldom lie on a value. The sample shows which of them do."""
-    if not _is_rounded(step):
-        return step
-    columns, pooled = tensor_of(step.data.example, step.data.dtype).T, np.concatenate(thresholds)
-    return snapped(step, [np.intersect1d(column, pooled) for column in columns])
-
-
-def snapped(step: Step, values: Sequence[NDArray[Any]]) -> Step:
-    """The same step, on data that is snapped to these values of each column."""
+    `only_seen` is for jumps that seldom lie on a value. The sample then shows which of them do.
+    """
     dtype = step.data.dtype
-    if not _is_rounded(step):
+    if dtype.kind != "f" or step.graph.loosest(step.data.edges) <= Agreement.DISCRETE:
         return step
-    windows = [_windows(np.asarray(column, np.float64), dtype) for column in values]
+    windows = []
+    for index, column in enumerate(tensor_of(step.data.example, dtype).T):
+        found = _windows(np.asarray(jumps[index], np.float64), column, only_seen)
+        if found is None:
+            reason = f"its result for column {index} hangs on how the steps before it round"
+            blocker = Block(step.refuse(reason).edges[0], dtype, (step.data.width,))
+            return step.on(Data([blocker], step.data.example))
+        windows.append(found)
     if not (width := max(each.shape[1] for each in windows)):
         return step
     padded = [np.pad(w, [(0, 0), (0, width - w.shape[1])], constant_values=np.nan) for w in windows]

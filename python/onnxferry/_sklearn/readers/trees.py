@@ -19,7 +19,7 @@ from onnxferry._sklearn.readers.scores import (
     largest,
     scored,
 )
-from onnxferry._sklearn.readers.snapping import snapped_where_seen
+from onnxferry._sklearn.readers.snapping import snapped
 from onnxferry._sklearn.step import Step, reads
 
 TREES = (
@@ -153,12 +153,22 @@ def _with_codes_first(step: Step, categorical: list[int], numeric: list[int]) ->
     return inner.gather([codes, step.graph.select(step.data, numeric)])
 
 
+def _thresholds_by_column(model: Any) -> list[NDArray[Any]]:
+    """The estimator itself has its categorical columns first."""
+    categorical = model.is_categorical_
+    columns = [] if categorical is None else np.flatnonzero(categorical).tolist()
+    thresholds = list(model._bin_mapper.bin_thresholds_[len(columns) :])
+    for column in columns:
+        thresholds.insert(column, np.empty(0))
+    return thresholds
+
+
 @reads("HistGradientBoostingClassifier", "HistGradientBoostingRegressor")
 def histogram_boosting(step: Step) -> Data:
     model = step.estimator
     if _link_of(model) not in _INVERSE_LINKS:
         return step.refuse(f"its loss has the link {_link_of(model)}, which has no translator")
-    step = snapped_where_seen(step, model._bin_mapper.bin_thresholds_)
+    step = snapped(step, _thresholds_by_column(model), only_seen=True)
     order, operands, counts = np.arange(model.n_features_in_), [], None
     if model.is_categorical_ is not None:
         categorical, numeric = order[model.is_categorical_], order[~model.is_categorical_]
