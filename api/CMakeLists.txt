@@ -7,6 +7,9 @@ file(GLOB coverage_tables CONFIGURE_DEPENDS coverage/*.tsv)
 onnxferry_embed(onnxferry_api PassedCasesTable ${coverage_tables})
 onnxferry_embed(onnxferry_api SklearnEstimatorTable
   ${CMAKE_CURRENT_SOURCE_DIR}/frontends/sklearn/estimators.tsv)
+set(page ${CMAKE_CURRENT_SOURCE_DIR}/render/page)
+onnxferry_embed(onnxferry_api PageStyle ${page}/style.css)
+onnxferry_embed(onnxferry_api PageScript ${page}/search.js ${page}/plot.js)
 target_compile_definitions(onnxferry_api PRIVATE ONNXFERRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(onnxferry_api
   PUBLIC onnxferry_translators onnxferry_runtime_check absl::statusor

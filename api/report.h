@@ -54,9 +54,9 @@ struct Report {
   std::vector<Deviation> deviations;
 };
 
-enum class Format : std::uint8_t { kText, kMarkdown, kJson };
+enum class Format : std::uint8_t { kText, kMarkdown, kJson, kHtml };
 
-// The text is a short summary; Markdown and JSON hold everything.
+// The text is a short summary; the others hold everything. HTML is one self-contained page.
 std::string Render(const Report& report, Format format);
 
 // A table of the layers and their shapes, as text.

@@ -21,7 +21,7 @@ constexpr char kExportExamples[] = R"(Examples:
   onnxferry export net-symbol.json                            sizes stay symbolic
   onnxferry export net-0010.params --input data=N,3,224,224   a free batch size
   onnxferry export models/net --input data=1x3x112x112 --output fc1 -o embedding.onnx
-  onnxferry export net-symbol.json --sample photos.npz --report report.md
+  onnxferry export net-symbol.json --sample photos.npz --report report.html
   onnxferry export model.joblib --sample rows.csv             needs the Python package
   onnxferry export net-symbol.json --input data=N,224,224,3:uint8 --layout NHWC --mean 124,116,104)";
 
@@ -89,7 +89,8 @@ void AddCheckOptions(CLI::App& command, Arguments& to) {
       ->type_name("FILE");
   command.add_flag("--runtime", to.runtime, "Check in ONNX Runtime too");
   command
-      .add_option("--report", to.report, "Write the full report, also on a failure: .md or .json")
+      .add_option("--report", to.report,
+                  "Write the full report, also on a failure: .html, .md or .json")
       ->type_name("FILE");
   command.add_flag("-q,--quiet", to.quiet, "Print only errors");
 }
@@ -137,7 +138,7 @@ void AddCommands(CLI::App& app, Arguments& to) {
              "Example:\n  onnxferry coverage | grep -i conv")
       .add_option("--format", to.format, "How to print it")
       ->type_name("FORMAT")
-      ->check(CLI::IsMember({"table", "md", "json"}));
+      ->check(CLI::IsMember({"table", "md", "json", "html"}));
 }
 
 }  // namespace

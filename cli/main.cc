@@ -4,11 +4,12 @@
 #include <iostream>
 #include <system_error>
 
-#include "absl/strings/ascii.h"
 #include "api/internal/guard.h"
 #include "api/onnxferry.h"
+#include "api/render/printable.h"
 #include "cli/arguments.h"
 #include "cli/options.h"
+#include "cli/progress.h"
 #include "core/pending_file.h"
 #include "frontend/files/arrays.h"
 
@@ -18,11 +19,8 @@ namespace {
 namespace fs = std::filesystem;
 
 // Names come from the model, so none of their characters may steer the terminal.
-void Print(std::ostream& stream, std::string text) {
-  for (char& c : text) {
-    if (c != '\n' && absl::ascii_iscntrl(c)) c = '?';
-  }
-  stream << text << std::flush;
+void Print(std::ostream& stream, const std::string& text) {
+  stream << render::PrintableLines(text) << std::flush;
 }
 
 ExitStatus Conclude(const absl::Status& status) {
@@ -33,6 +31,7 @@ ExitStatus Conclude(const absl::Status& status) {
 }
 
 Format FormatNamed(const std::string& name) {
+  if (name == "html") return Format::kHtml;
   return name == "json" ? Format::kJson : name == "md" ? Format::kMarkdown : Format::kText;
 }
 
@@ -65,38 +64,43 @@ class ReportFile {
  public:
   explicit ReportFile(const Arguments& arguments) : path_(arguments.report) {
     if (path_.empty()) return;
-    Require(path_.extension() == ".md" || path_.extension() == ".json", "--report ", path_.string(),
-            ": the name must end in .md or .json");
+    if (path_.has_extension()) format_ = FormatNamed(path_.extension().string().substr(1));
+    Require(format_ != Format::kText, "--report ", path_.string(),
+            ": the name must end in .html, .md or .json");
     RequireNotAmong(path_, NamedFiles(arguments));
-    Require(
-        path_.extension() == ".md" || !fs::exists(path_) || IsJsonReport(Bytes::Map(path_).view),
-        "--report ", path_.string(), ": the file exists and is no report; write to another");
+    Require(format_ != Format::kJson || !fs::exists(path_) || IsJsonReport(Bytes::Map(path_).view),
+            "--report ", path_.string(), ": the file exists and is no report; write to another");
     file_.emplace(path_);
   }
 
   void Write(const Report& report) {
     if (!file_) return;
     RequireNotAmong(path_, {report.file});
-    file_->Append(Render(report, FormatNamed(path_.extension().string().substr(1))));
+    file_->Append(Render(report, format_));
     file_->Commit();
   }
 
  private:
   fs::path path_;
+  Format format_ = Format::kText;
   std::optional<PendingFile> file_;
 };
 
 ExitStatus ExportOrCheck(const Arguments& arguments, const Host& host) {
   ReportFile report_file(arguments);
-  const auto [model, options] = JobOf(arguments, host);
+  auto [model, options] = JobOf(arguments, host);
   RequireNotAmong(arguments.out, NamedFiles(arguments));
+  std::optional<ProgressBar> bar;
+  if (!arguments.quiet) options.progress = bar.emplace().Listener();
   const Report report = arguments.command == Command::kExport
                             ? TryExport(model, arguments.out, options)
                             : TryCheck(model, arguments.onnx_file, options);
+  bar.reset();
   if (report.status.ok() && !arguments.quiet) Print(std::cout, Render(report, Format::kText));
   const ExitStatus status = Conclude(report.status);
   if (!report.status.ok()) {
-    for (const std::string& note : report.notes) Print(std::cerr, "note: " + note + "\n");
+    for (const std::string& note : report.notes)
+      Print(std::cerr, "note: " + render::Printable(note) + "\n");
   }
   report_file.Write(report);
   return status;
@@ -124,7 +128,7 @@ ExitStatus RunModel(const Arguments& arguments, const Host& host) {
   if (!outputs.ok()) return Conclude(outputs.status());
   WriteFile(out, SerializeNpz(*outputs));
   for (const auto& [name, tensor] : *outputs) {
-    Print(std::cout, absl::StrCat(name, ": ", ToString(tensor.type()), "\n"));
+    Print(std::cout, absl::StrCat(render::Printable(name), ": ", ToString(tensor.type()), "\n"));
   }
   return kExitDone;
 }

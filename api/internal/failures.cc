@@ -6,9 +6,12 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "api/render/printable.h"
 
 namespace onnxferry {
 namespace {
+
+using render::Printable;
 
 constexpr size_t kNodesShownPerReason = 3;
 
@@ -42,7 +45,8 @@ absl::Status BlockedStatus(const Report& report) {
                    report.layers.size() == 1 ? " node" : " nodes");
   for (const std::vector<const Blocker*>& group : GroupByReason(report.blockers)) {
     const size_t shown = std::min(group.size(), kNodesShownPerReason);
-    for (size_t i = 0; i < shown; ++i) absl::StrAppend(&message, "\n  ", group[i]->context);
+    for (size_t i = 0; i < shown; ++i)
+      absl::StrAppend(&message, "\n  ", Printable(group[i]->context));
     if (shown < group.size()) absl::StrAppend(&message, "\n  and ", group.size() - shown, " more");
     absl::StrAppend(&message, "\n    ", group.front()->reason);
   }
@@ -59,17 +63,18 @@ absl::Status CheckStatus(const Report& report, const std::string& what) {
   const std::optional<Comparison>& fault = check.first_fault;
   const bool at_node = fault && !fault->op.empty();
   if (at_node) {
-    absl::StrAppend(&message, "\n  first at node \"", fault->name, "\" (", fault->op, ")\n    ",
-                    Mismatch(*fault));
+    absl::StrAppend(&message, "\n  first at node \"", Printable(fault->name), "\" (", fault->op,
+                    ")\n    ", Mismatch(*fault));
   }
   bool explained = at_node;
   for (const Comparison& output : check.outputs) {
     if (output.passed) continue;
-    absl::StrAppend(&message, "\n  output \"", output.name, "\"\n    ", Mismatch(output));
+    absl::StrAppend(&message, "\n  output \"", Printable(output.name), "\"\n    ",
+                    Mismatch(output));
     explained = true;
   }
   if (fault && !explained)
-    absl::StrAppend(&message, "\n  ", fault->name, "\n    ", Mismatch(*fault));
+    absl::StrAppend(&message, "\n  ", Printable(fault->name), "\n    ", Mismatch(*fault));
   return {kCheckFailed, message};
 }
 

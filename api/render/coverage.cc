@@ -4,7 +4,9 @@
 
 #include "absl/strings/str_join.h"
 #include "api/render/json.h"
+#include "api/render/pages.h"
 #include "api/render/table.h"
+#include "api/render/wording.h"
 
 namespace onnxferry {
 namespace {
@@ -22,19 +24,14 @@ render::Table Rows(const FrameworkCoverage& coverage) {
 }
 
 std::string Totals(const FrameworkCoverage& coverage) {
-  const CoverageTotals& totals = coverage.totals;
-  const std::string random =
-      absl::StrCat(", and ", totals.supported_random, " random ones besides");
-  return absl::StrCat(coverage.framework, ": ", totals.supported, " of ", totals.operators,
-                      " inference operators pass their cases",
-                      totals.supported_random > 0 ? random : "", ". Its usual exporter has ",
-                      totals.in_own_exporter, ".\n");
+  return absl::StrCat(coverage.framework, ": ", render::CoverageSummary(coverage.totals), "\n");
 }
 
 }  // namespace
 
 std::string Render(const CoverageReport& coverage, Format format) {
   if (format == Format::kJson) return render::ToJson(coverage);
+  if (format == Format::kHtml) return render::ToHtml(coverage);
   Strings parts;
   for (const FrameworkCoverage& framework : coverage) {
     parts.push_back(

@@ -99,9 +99,9 @@ Json FrameworkJson(const FrameworkCoverage& coverage) {
           {"rows", Each(coverage.rows, RowJson)}};
 }
 
-// Names in a model need not be UTF-8.
+// Names in a model need not be UTF-8. As ASCII, the text is safe on any terminal.
 std::string Dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "api/render/printable.h"
 
 namespace onnxferry::render {
 namespace {
@@ -11,15 +12,21 @@ namespace {
 // One longer cell pushes its own row along, rather than widening every row.
 constexpr size_t kWidestColumn = 56;
 
+// In characters, of which UTF-8's continuation bytes start none.
+size_t Width(const std::string& text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
 }  // namespace
 
-std::string TextTable(const Table& rows) {
+std::string TextTable(Table rows) {
   std::vector<size_t> widths;
-  for (const Strings& row : rows) {
+  for (Strings& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (size_t i = 0; i < row.size(); ++i) {
-      if (i + 1 < row.size() && row[i].size() <= kWidestColumn) {
-        widths[i] = std::max(widths[i], row[i].size());
+      row[i] = Printable(row[i]);
+      if (i + 1 < row.size() && Width(row[i]) <= kWidestColumn) {
+        widths[i] = std::max(widths[i], Width(row[i]));
       }
     }
   }
@@ -28,7 +35,7 @@ std::string TextTable(const Table& rows) {
     std::string line;
     for (size_t i = 0; i < row.size(); ++i) {
       line += row[i];
-      line.append(2 + widths[i] - std::min(widths[i], row[i].size()), ' ');
+      line.append(2 + widths[i] - std::min(widths[i], Width(row[i])), ' ');
     }
     absl::StrAppend(&text, absl::StripTrailingAsciiWhitespace(line), "\n");
   }
@@ -36,16 +43,16 @@ std::string TextTable(const Table& rows) {
 }
 
 std::string EscapeMarkdown(const std::string& text) {
-  return absl::StrReplaceAll(text, {{"\\", "\\\\"},
-                                    {"|", "\\|"},
-                                    {"*", "\\*"},
-                                    {"_", "\\_"},
-                                    {"`", "\\`"},
-                                    {"[", "\\["},
-                                    {"<", "&lt;"},
-                                    {"&", "&amp;"},
-                                    {"\n", " "},
-                                    {"\r", " "}});
+  return absl::StrReplaceAll(Printable(text), {{"\\", "\\\\"},
+                                               {"|", "\\|"},
+                                               {"*", "\\*"},
+                                               {"_", "\\_"},
+                                               {"`", "\\`"},
+                                               {"[", "\\["},
+                                               {"<", "&lt;"},
+                                               {"&", "&amp;"},
+                                               {"~", "\\~"},
+                                               {"$", "\\$"}});
 }
 
 std::string MarkdownTable(const Table& rows) {

@@ -9,8 +9,8 @@ namespace onnxferry::render {
 
 using Table = std::vector<Strings>;
 
-// Aligned columns.
-std::string TextTable(const Table& rows);
+// Aligned columns, of one line a row.
+std::string TextTable(Table rows);
 
 // The first row is the heading. Cells stay text, whatever they hold.
 std::string MarkdownTable(const Table& rows);

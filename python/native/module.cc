@@ -53,12 +53,35 @@ T ValueOrRaise(absl::StatusOr<T> result) {
   return std::move(*result);
 }
 
-// Builds the class of that name in the package from all three renderings.
+// A report in each format, rendered when it is asked for.
+struct Renderings {
+  static constexpr std::pair<const char*, Format> kFormats[] = {{"text", Format::kText},
+                                                                {"markdown", Format::kMarkdown},
+                                                                {"json", Format::kJson},
+                                                                {"html", Format::kHtml}};
+
+  py::str Get(const std::string& name) const {
+    for (const auto& [key, format] : kFormats) {
+      if (name == key) return render(format);
+    }
+    throw py::key_error(name);
+  }
+
+  // It is pickled as a dict of them all.
+  py::tuple Reduce() const {
+    py::dict all;
+    for (const auto& [key, format] : kFormats) all[key] = render(format);
+    return py::make_tuple(py::type::of(all), py::make_tuple(all));
+  }
+
+  std::function<std::string(Format)> render;
+};
+
+// Builds the class of that name in the package.
 template <typename T>
 py::object Rendered(const char* module, const char* type, const T& subject) {
   return py::module_::import(module).attr(type).attr("_parse")(
-      Decoded(Render(subject, Format::kJson)), Decoded(Render(subject, Format::kText)),
-      Decoded(Render(subject, Format::kMarkdown)));
+      Renderings{[subject](Format format) { return Render(subject, format); }});
 }
 
 py::object ToPython(const Report& report) {
@@ -206,6 +229,9 @@ void TranslateError(std::exception_ptr thrown) {  // NOLINT(performance-unnecess
 PYBIND11_MODULE(_native, module) {
   py::register_local_exception_translator(TranslateError);
   BindLiveModel(module);
+  py::class_<Renderings>(module, "Renderings")
+      .def("__getitem__", &Renderings::Get)
+      .def("__reduce__", &Renderings::Reduce);
   py::class_<Boundary>(module, "Boundary").def(py::init(&MakeBoundary));
   py::class_<Options>(module, "Options")
       .def(py::init(&MakeOptions), py::kw_only(), py::arg("params"), py::arg("inputs"),

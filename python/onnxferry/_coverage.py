@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from onnxferry._report import Rendered, parse_json
+
+if TYPE_CHECKING:
+    from onnxferry._native import Renderings
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,6 @@ class Coverage(Rendered):
     frameworks: dict[str, FrameworkCoverage]
 
     @classmethod
-    def _parse(cls, as_json: str, text: str, markdown: str) -> Coverage:
-        parsed = parse_json(as_json, (CoverageRow, FrameworkCoverage))
-        return cls(as_json, text, markdown, {each.framework: each for each in parsed})
+    def _parse(cls, renderings: Renderings) -> Coverage:
+        parsed = parse_json(renderings["json"], (CoverageRow, FrameworkCoverage))
+        return cls(renderings, {each.framework: each for each in parsed})

@@ -17,6 +17,10 @@ class SourceModel:
     def name(self) -> str: ...
 
 @final
+class Renderings:
+    def __getitem__(self, format: str, /) -> str: ...
+
+@final
 class Boundary:
     def __init__(
         self,

@@ -6,7 +6,10 @@ import json
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from onnxferry._native import Renderings
 
 Shape = tuple[int | str | None, ...]
 """Each size is a number, the name of a symbol, or None where it is unknown."""
@@ -83,22 +86,24 @@ class Deviation:
 
 @dataclass(frozen=True)
 class Rendered:
-    """Prints as text, and keeps the other forms that the command line can write."""
+    """Prints as text, and gives the other forms that the command line can write."""
 
-    _json: str = field(repr=False)
-    _text: str = field(repr=False)
-    _markdown: str = field(repr=False)
+    _renderings: Renderings | dict[str, str] = field(repr=False, compare=False)
 
     def __str__(self) -> str:
-        return self._text.rstrip("\n")
+        return self._renderings["text"].rstrip("\n")
 
     def to_json(self) -> str:
         """Everything, for scripts."""
-        return self._json
+        return self._renderings["json"]
 
     def to_markdown(self) -> str:
-        """Everything, for people."""
-        return self._markdown
+        """Everything, for bug reports."""
+        return self._renderings["markdown"]
+
+    def to_html(self) -> str:
+        """Everything, as one self-contained page. Save it as UTF-8."""
+        return self._renderings["html"]
 
 
 @dataclass(frozen=True)
@@ -122,12 +127,12 @@ class Report(Rendered):
     layers: tuple[Layer, ...] = field(repr=False)
 
     @classmethod
-    def _parse(cls, as_json: str, text: str, markdown: str) -> Report:
-        fields = parse_json(as_json, _RECORDS)
+    def _parse(cls, renderings: Renderings) -> Report:
+        fields = parse_json(renderings["json"], _RECORDS)
         del fields["onnxferry"]
         for name in ("file", "external_data"):
             fields[name] = fields[name] and Path(fields[name])
-        return cls(as_json, text, markdown, **fields)
+        return cls(renderings, **fields)
 
 
 _RECORDS = (TensorType, ValueInfo, Layer, Blocker, Comparison, CheckResult, Deviation)

@@ -241,7 +241,7 @@ def test_weights_of_another_model(tmp_path):
         (["--sample", "absent.npz"], "absent.npz"),
         (["--sample", EXAMPLE / "expected.npz"], 'there is no input "scores"'),
         (["--sample", EXAMPLE / "sample.npz", "--input", "data=1,1,24,24"], "float32[3,1,24,24]"),
-        (["--report", "report.txt"], ".md or .json"),
+        (["--report", "report.txt"], ".html, .md or .json"),
         (["--report", "absent/report.md"], "absent"),
         (["--fast"], "--fast"),
     ],
