@@ -14,12 +14,17 @@ Html Totals(const FrameworkCoverage& coverage) {
              Tag("p", CoverageSummary(totals)));
 }
 
+std::string UsualExporter(const CoverageRow& row) {
+  if (!row.own_exporter_result.empty()) return row.own_exporter_result;
+  return row.in_own_exporter ? "has it" : "lacks it";
+}
+
 HtmlRow Row(const std::string& framework, const CoverageRow& row) {
   const bool passes = row.supported();
   const char* status = passes ? "passes" : row.for_inference ? "missing" : "out of scope";
   const char* style = passes ? "good" : row.for_inference ? "bad" : "";
   return {{row.op, framework, row.family, status, passes ? absl::StrCat(row.cases) : "", row.opsets,
-           absl::StrJoin(row.dtypes, " "), row.in_own_exporter ? "has it" : "lacks it", row.notes},
+           absl::StrJoin(row.dtypes, " "), UsualExporter(row), row.notes},
           style};
 }
 
