@@ -28,6 +28,7 @@ SourceGraph ToGraph(py::handle graph) {
   SourceGraph converted;
   Ints agreements;
   Ints exact_branches;
+  Ints only_quantities;
   for (py::handle node : graph.attr("nodes")) {
     agreements.push_back(py::getattr(node, "agreement", py::int_(0)).cast<int64_t>());
     SourceNode& added = converted.nodes.emplace_back();
@@ -43,9 +44,9 @@ SourceGraph ToGraph(py::handle graph) {
       }
       continue;
     }
-    if (node.attr("branches_exactly").cast<bool>()) {
-      exact_branches.push_back(std::ssize(converted.nodes) - 1);
-    }
+    const int64_t id = std::ssize(converted.nodes) - 1;
+    if (node.attr("branches_exactly").cast<bool>()) exact_branches.push_back(id);
+    if (node.attr("reads_only_quantities").cast<bool>()) only_quantities.push_back(id);
     added.op = py::str(node.attr("op"));
     added.attributes = ToAttributes(node.attr("attributes"));
     for (py::handle edge : node.attr("inputs")) added.inputs.push_back(ToEdge(edge));
@@ -56,6 +57,7 @@ SourceGraph ToGraph(py::handle graph) {
   }
   converted.attributes[kAgreements] = Tensor::Vector(agreements);
   converted.attributes[kExactBranches] = Tensor::Vector(exact_branches);
+  converted.attributes[kOnlyQuantities] = Tensor::Vector(only_quantities);
   converted.attributes[kDependentInputs] = "";
   return converted;
 }

@@ -44,7 +44,8 @@ class Operator:
     agreement: Agreement
     subgraphs: Sequence[Graph] = ()
     branches_exactly: bool = False
-    """As in runtime_check/check/traits.h."""
+    reads_only_quantities: bool = False
+    """Both are as in runtime_check/check/traits.h."""
 
 
 @dataclass

@@ -95,10 +95,10 @@ Tensor Draw(const InputPlan& plan, int round, uint64_t seed) {
   return tensor.As(plan.dtype);
 }
 
-Tensor Noise::OnOperand(const Tensor& tensor, Agreement agreement) const {
+Tensor Noise::OnOperand(const Tensor& tensor, bool may_read_ids) const {
   if (!IsFloat(tensor.dtype())) return tensor;
   return Scaled(tensor, [&](double x, uint64_t) {
-    if (IsWhole(x) && agreement != Agreement::kQuantized) return 0.0;
+    if (may_read_ids && IsWhole(x)) return 0.0;
     return sign * (2 * Uniform(seed, std::bit_cast<uint64_t>(x)) - 1);
   });
 }

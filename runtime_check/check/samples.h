@@ -27,8 +27,8 @@ struct Noise {
   int sign = 1;
 
   // For what an operator reads. Equal elements stay equal, so no exact tie is broken. Whole numbers
-  // may be ids, and stay as they are, unless the operator quantises.
-  Tensor OnOperand(const Tensor& tensor, Agreement agreement) const;
+  // stay as they are if they may be ids.
+  Tensor OnOperand(const Tensor& tensor, bool may_read_ids) const;
   // For what an operator has rounded. Where terms may have cancelled, even a small element has the
   // error of a typical one.
   Tensor OnResult(const Tensor& tensor, bool cancelled) const;

@@ -102,10 +102,12 @@ Standard SourceRun::EndToEndStandard(Edge edge, Agreement unanchored) const {
 Tensors SourceRun::RunNoisily(const Span& span, int node, Tensors operands, Noise noise) {
   const SourceNode& source = graph_.nodes[node];
   const Agreement agreement = layout_.AgreementOf(node);
+  const bool may_read_ids =
+      agreement != Agreement::kQuantized && !HasTrait(graph_, node, kOnlyQuantities);
   noise.seed = Subseed(noise.seed, node);
   for (size_t i = 0; i < operands.size(); ++i) {
-    if (layout_.IsParameter(source.inputs[i]) || BranchesExactly(graph_, node)) continue;
-    operands[i] = noise.OnOperand(operands[i], agreement);
+    if (layout_.IsParameter(source.inputs[i]) || HasTrait(graph_, node, kExactBranches)) continue;
+    operands[i] = noise.OnOperand(operands[i], may_read_ids);
   }
   Tensors results = interpreter_.RunNode(graph_, source, operands);
   // The comparison allows for the last rounding, and a selection holds ids among its numbers.

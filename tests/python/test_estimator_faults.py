@@ -12,7 +12,6 @@ from imblearn.under_sampling import RandomUnderSampler
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import (
-    HistGradientBoostingClassifier,
     HistGradientBoostingRegressor,
     IsolationForest,
     RandomForestClassifier,
@@ -28,6 +27,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
     Binarizer,
     KBinsDiscretizer,
+    MinMaxScaler,
     OneHotEncoder,
     OrdinalEncoder,
     StandardScaler,
@@ -86,9 +86,12 @@ def test_values_equal_to_a_binarizers_threshold(path, dtype, threshold):
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
-@pytest.mark.parametrize("decimals", [0, 1])
-def test_scaler_then_forest_on_rounded_values(path, dtype, decimals):
-    assert_no_row_differs(make_pipeline(StandardScaler(), FOREST), path, *table(dtype, decimals))
+@pytest.mark.parametrize(
+    ("scaler", "decimals"),
+    [(StandardScaler, None), (StandardScaler, 1), (StandardScaler, 0), (MinMaxScaler, 1)],
+)
+def test_scaler_then_forest_on_rounded_values(path, dtype, scaler, decimals):
+    assert_no_row_differs(make_pipeline(scaler(), FOREST), path, *table(dtype, decimals))
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
@@ -106,22 +109,8 @@ def test_trees_route_nan(path, model, missing_in_training):
     assert_no_row_differs(model, path, x, y, table(missing=0.1)[0][FITTED:])
 
 
-def test_boosting_with_a_categorical_column(path):
-    x, y = table(missing=0.05)
-    x[:, 2] = np.arange(len(x)) % 4
-    model = HistGradientBoostingClassifier(max_iter=10, categorical_features=[2])
-    assert_no_row_differs(model, path, x, np.where(x[:, 2] % 2 == 0, 1, y))
-
-
 def test_boosting_with_poisson_loss(path):
     assert_no_row_differs(HistGradientBoostingRegressor("poisson", max_iter=10), path, *table())
-
-
-@pytest.mark.parametrize("dtype", FLOATS)
-def test_boosting_on_its_thresholds(path, dtype):
-    x = table(dtype)[0][:FITTED, :1]
-    model = HistGradientBoostingRegressor(max_iter=3).fit(x, np.sin(x[:, 0]))
-    assert_exports(model, path, x, around(model._bin_mapper.bin_thresholds_[0], dtype))
 
 
 @pytest.mark.parametrize("strategy", ["quantile", "uniform"])

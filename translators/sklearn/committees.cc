@@ -11,12 +11,6 @@ namespace {
 // Rounding breaks the ties between classes, and Sum adds in scikit-learn's order.
 Value Total(const Values& terms) { return terms.size() == 1 ? terms[0] : Emit("Sum", terms); }
 
-Value Mean(std::span<const Value> members, const HeadAttrs& head) {
-  Values terms;
-  for (const Value member : members) terms.push_back(Cast(member, head.dtype));
-  return Finish(Total(terms) / std::ssize(terms), head);
-}
-
 struct ProbabilityAttrs {
   // For each member, the column that it has for each class. One past the last stands for none.
   Tensors places;
@@ -89,7 +83,6 @@ Value MedianOfTrees(Value x, const ForestAttrs& trees, const LeafAttrs& leaves,
 }
 
 constexpr Translator kCommittees[] = {
-    {"mean_of_members", Bind<Mean>},
     {"mean_probabilities", Bind<MeanProbabilities>},
     {"ballot", Bind<Ballot>},
     {"median_of_members", Bind<MedianOfMembers>},

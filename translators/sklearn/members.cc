@@ -2,6 +2,7 @@
 // that classes tie where they tie there.
 
 #include "translators/sklearn/common/arrays.h"
+#include "translators/sklearn/common/class_pairs.h"
 #include "translators/sklearn/common/scores.h"
 #include "translators/translator.h"
 
@@ -65,23 +66,7 @@ struct ClassCountAttrs {
 // Both have a column for each pair of classes. `winners` is 1 where the second of the pair wins.
 Value OneVsOne(Value winners, Value confidences, const ClassCountAttrs& attrs,
                const HeadAttrs& head) {
-  // The two classes of each pair.
-  Ints first, second;
-  for (int64_t i = 0; i < attrs.classes; ++i) {
-    for (int64_t j = i + 1; j < attrs.classes; ++j) {
-      first.push_back(i);
-      second.push_back(j);
-    }
-  }
-  Builder& builder = winners.builder();
-  auto marks = [&](const Ints& classes) {
-    const Value column = AsColumn(builder.Constant(Tensor::Vector(classes)));
-    return Cast(column == Iota(builder, attrs.classes), kFloat64);
-  };
-  const Value signs = marks(second) - marks(first);
-  const Value votes = MatMul(winners, signs) + ReduceSum(marks(first), {0});
-  const Value confidence = MatMul(confidences, signs);
-  const Value scores = votes + confidence / (3 * (Abs(confidence) + 1));
+  const Value scores = VotesWithConfidence(winners == 0, -confidences, ClassPairs(attrs.classes));
   return Finish(attrs.classes == 2 ? Narrow(scores, 1, 1, 1) : scores, head);
 }
 

@@ -2,6 +2,7 @@
 
 #include "onnx_emit/layers.h"
 #include "translators/sklearn/common/arrays.h"
+#include "translators/sklearn/common/class_pairs.h"
 #include "translators/sklearn/common/pairwise.h"
 #include "translators/sklearn/common/scores.h"
 #include "translators/translator.h"
@@ -78,21 +79,6 @@ Value KernelSums(Value x, const MachineAttrs& attrs, int64_t begin, int64_t end,
   return sums;
 }
 
-// The pairs of classes in libsvm's order: (0, 1), (0, 2), ..., (1, 2), ...
-struct Pairs {
-  explicit Pairs(int64_t class_count) : classes(class_count) {
-    for (int64_t i = 0; i < classes; ++i) {
-      for (int64_t j = i + 1; j < classes; ++j) {
-        first.push_back(i);
-        second.push_back(j);
-      }
-    }
-  }
-  int64_t classes;
-  Ints first;
-  Ints second;
-};
-
 Value Positions(Value like, const Ints& positions) {
   return like.builder().Constant(Tensor::Vector(positions));
 }
@@ -111,7 +97,7 @@ Value Decisions(Value x, const MachineAttrs& attrs) {
     first += count;
   }
   const Value sums = Concat(by_class, 1);
-  const Pairs pairs(attrs.counts.count());
+  const ClassPairs pairs(attrs.counts.count());
   const Value i = Positions(x, pairs.first);
   const Value j = Positions(x, pairs.second);
   const int64_t others = pairs.classes - 1;
@@ -141,18 +127,10 @@ struct VoteAttrs {
 
 Value Votes(Value x, const MachineAttrs& machine, const VoteAttrs& attrs, const HeadAttrs& head) {
   const Value decisions = Decisions(x, machine);
-  const Pairs pairs(machine.counts.count());
-  const Value identity = Identity(x.builder(), pairs.classes);
-  const Value signs = Gather(identity, Positions(x, pairs.first), 1) -
-                      Gather(identity, Positions(x, pairs.second), 1);
-  // Class c starts with the votes of the c pairs in which it is second. libsvm gives a decision of
-  // 0 to the second class, and scikit-learn to the first.
-  const Value first_wins = attrs.break_ties ? decisions >= 0 : decisions > 0;
-  const Value votes =
-      Linear(Cast(first_wins, kFloat64), signs, Cast(Iota(x.builder(), pairs.classes), kFloat64));
-  if (!attrs.break_ties) return Finish(votes, head);
-  const Value confidence = Linear(decisions, signs, {});
-  return Finish(votes + confidence / (3 * (Abs(confidence) + 1)), head);
+  const ClassPairs pairs(machine.counts.count());
+  // libsvm gives a decision of 0 to the second class, and scikit-learn to the first.
+  if (!attrs.break_ties) return Finish(CountVotes(decisions > 0, pairs), head);
+  return Finish(VotesWithConfidence(decisions >= 0, decisions, pairs), head);
 }
 
 // One pass of coordinate descent on p'Qp, where p sums to 1. Rows of the input are the last axis.
@@ -207,7 +185,7 @@ Value Probabilities(Value x, const MachineAttrs& machine, const PlattAttrs& attr
   const Value wins = Transpose(Clip(1 / (1 + odds), kLeast, 1 - kLeast), {1, 0});
 
   // Each cell of the table of pairs is a row of `wins`, its complement, or zero on the diagonal.
-  const Pairs pairs(machine.counts.count());
+  const ClassPairs pairs(machine.counts.count());
   const int64_t count = std::ssize(pairs.first);
   Ints cells(pairs.classes * pairs.classes, 2 * count);
   for (int64_t pair = 0; pair < count; ++pair) {

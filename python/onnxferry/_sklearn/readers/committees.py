@@ -50,7 +50,8 @@ def bagging(step: Step) -> Data:
         trees = decision_trees(step, members, columns) | leaf_values(members)
         return scored(step, "trees", head, divisor=len(members), **trees)
     if step.method == "decision_function" or not hasattr(model, "classes_"):
-        return scored(step, "mean_of_members", head, _members(step, step.method, columns))
+        results = _members(step, step.method, columns)
+        return scored(step, "mean", None, results, total_weight=len(members))
 
     classes = np.arange(model.n_classes_)
     if not hasattr(members[0], "predict_proba"):

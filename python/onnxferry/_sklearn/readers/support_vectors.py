@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from itertools import combinations, pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from onnxferry._graph import Operator
 from onnxferry._sklearn.data import Data, dense
 from onnxferry._sklearn.readers.scores import Head, above, largest, scored
 from onnxferry._sklearn.step import Step, reads
@@ -36,6 +37,11 @@ def _hyperplanes(model: Any) -> NDArray[np.float64]:
     return np.array([sums[i][j - 1] + sums[j][i] for i, j in pairs], np.float64)
 
 
+def _as_floats(step: Step) -> Data:
+    dtype = np.dtype(np.float32 if step.data.dtype == np.float32 else np.float64)
+    return step.graph.as_matrix(Data(step.data.blocks, step.data.example.astype(dtype)), dtype)
+
+
 def _machine(step: Step, op: str, head: Head | None = None, **attributes: Any) -> Data:
     model = step.estimator
     if callable(model.kernel):
@@ -47,7 +53,10 @@ def _machine(step: Step, op: str, head: Head | None = None, **attributes: Any) -
         attributes |= {"vectors": dense(vectors), "coef": _weights(model)}
         attributes |= {"gamma": model._gamma, "degree": model.degree, "coef0": model.coef0}
     attributes |= {"kernel": model.kernel, "counts": model._n_support}
-    return scored(step, op, head, intercept=model._intercept_, **attributes)
+    result = scored(step.on(_as_floats(step)), op, head, intercept=model._intercept_, **attributes)
+    # On unscaled features libsvm's sum loses digits. The check sees how many by moving them all.
+    cast(Operator, step.graph.nodes[result.edges[0].node]).reads_only_quantities = True
+    return result
 
 
 @reads("SVR", "NuSVR")

@@ -20,7 +20,7 @@ from onnxferry._sklearn.readers.scores import (
     scored,
 )
 from onnxferry._sklearn.readers.snapping import snapped
-from onnxferry._sklearn.step import Step, reads
+from onnxferry._sklearn.step import Step, reads, release
 
 TREES = (
     *("DecisionTreeClassifier", "DecisionTreeRegressor"),
@@ -55,7 +55,8 @@ def averaged_head(step: Step) -> Head:
 def forest(step: Step) -> Data:
     model = step.estimator
     members = getattr(model, "estimators_", [model])
-    trees = decision_trees(step, members) | leaf_values(members) | {"divisor": len(members)}
+    trees = decision_trees(step, members) | leaf_values(members)
+    trees["divisor"] = len(members)
     head = averaged_head(step)
     if model.n_outputs_ == 1 or not hasattr(model, "classes_"):
         return scored(step, "trees", head, **trees)
@@ -124,7 +125,6 @@ def _is_constant(start: Any) -> bool:
 
 @reads("GradientBoostingClassifier", "GradientBoostingRegressor")
 def gradient_boosting(step: Step) -> Data:
-    from sklearn import __version__
     from sklearn.utils import check_array
 
     model = step.estimator
@@ -139,8 +139,7 @@ def gradient_boosting(step: Step) -> Data:
     method = "predict_proba" if hasattr(model, "classes_") else "predict"
     operands = [rounded, step.member("init_", model.init_, method, rounded)]
     # Releases before 1.8 keep probabilities further from 0 and 1.
-    is_older = tuple(map(int, __version__.split(".")[:2])) < (1, 8)
-    trees["least_probability"] = np.finfo(np.float32 if is_older else np.float64).eps
+    trees["least_probability"] = np.finfo(np.float32 if release() < (1, 8) else np.float64).eps
     return scored(step, "trees_from_start", head, operands, start=_link_of(model), **trees)
 
 
