@@ -83,7 +83,8 @@ std::string CoverageSummary(const CoverageTotals& totals) {
   std::string summary = absl::StrCat(totals.supported, " of ", totals.operators,
                                      " inference operators pass their cases");
   if (totals.supported_random > 0)
-    absl::StrAppend(&summary, ", and ", totals.supported_random, " random ones besides");
+    absl::StrAppend(&summary, ", and ", totals.supported_random,
+                    " more, which are random, match in distribution");
   return absl::StrCat(summary, ". Its usual exporter has ", totals.in_own_exporter, ".");
 }
 

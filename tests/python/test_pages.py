@@ -41,10 +41,13 @@ def marks(tab, kind):
     return [(box["x"] + float(x), box["y"] + float(y)) for x, y in pairs]
 
 
+def ticks(tab):
+    return tab.each("#plot .grid + text", "[e.textContent, Number(e.getAttribute('y'))]")
+
+
 def height_of(tab, value):
     """Reads the axis as a person would, from its first two powers of ten."""
-    ticks = tab.each("#plot .grid + text", "[e.textContent, Number(e.getAttribute('y'))]")
-    heights = dict(ticks)
+    heights = dict(ticks(tab))
     y = heights.pop("equal")
     if value:
         (a, at_a), (b, at_b), *_ = ((math.log10(float(label)), y) for label, y in heights.items())
@@ -115,6 +118,16 @@ def test_a_file_from_another_exporter_has_only_its_outputs(tab, folder):
     assert tab.texts("#mismatch strong") == ["scores_output"]
     assert "no layer can be named" in tab.texts("#mismatch")[0]
     assert (len(marks(tab, "differs")), marks(tab, "layer")) == (1, [])
+
+
+def test_an_infinite_error_has_a_place_on_the_plot(tab, folder):
+    symbol = save_model(folder / "net", [Node("tanh", Variable("x"))])
+    model = onnx.load(onnxferry.export(symbol, folder / "net.onnx").path)
+    model.graph.node[0].op_type = "Log"
+    onnx.save(model, folder / "net.onnx")
+    tab.open(page_of(folder, "check", symbol, "net.onnx", status=1))
+    (top,) = (y for label, y in ticks(tab) if label == "∞")
+    assert {y for _, y in marks(tab, "differs")} == {tab.box("#plot svg")["y"] + top}
 
 
 def test_only_a_full_check_looks_like_a_pass(tab, folder):

@@ -99,7 +99,7 @@ def test_nodes_bear_their_layers_names(folder):
     report = onnxferry.export(EXAMPLE, folder / "shapes.onnx").report
     nodes = {node.name: node.op_type for node in onnx.load(report.file).graph.node}
     assert {name.split("/")[0] for name in nodes} <= {layer.name for layer in report.layers}
-    assert {"relu0_fwd": "Relu", "logits_fwd": "Gemm", "scores": "Softmax"}.items() <= nodes.items()
+    assert {"conv0_fwd": "Conv", "logits_fwd": "Gemm", "scores": "Softmax"}.items() <= nodes.items()
 
     onnxferry.export(save_awkward(folder / "awkward"), folder / "awkward.onnx")
     nodes = onnx.load(folder / "awkward.onnx").graph.node
