@@ -61,6 +61,11 @@ Value FindExtreme(std::string_view op, Value x, int64_t axis, bool keepdims) {
   return Emit(op, {x}, {{"axis", x.Axis(axis)}, {"keepdims", int64_t{keepdims}}});
 }
 
+bool IsTransposed(Value x) {
+  const Node* cast = ProducerIf(x, "Cast");
+  return x.rank() > 1 && ProducerIf(cast ? cast->inputs[0] : x, "Transpose");
+}
+
 }  // namespace
 
 Value Add(const Operand& a, const Operand& b) { return Binary("Add", a, b); }
@@ -83,7 +88,9 @@ Value Minimum(const Operand& a, const Operand& b) {
 
 Value Clip(Value x, const Operand& low, const Operand& high) {
   const Values operands = {x, low.Like(x), high.Like(x)};
-  if (HasFaultyOrdering(x) || operands[1].rank() > 0 || operands[2].rank() > 0) {
+  // ONNX Runtime fails to load a float64 Clip that it can bring next to a Relu.
+  if (HasFaultyOrdering(x) || x.dtype() == kFloat64 || operands[1].rank() > 0 ||
+      operands[2].rank() > 0) {
     return Minimum(Maximum(x, low), high);
   }
   return Emit("Clip", operands);
@@ -91,6 +98,9 @@ Value Clip(Value x, const Operand& low, const Operand& high) {
 
 Value MatMul(Value a, Value b) {
   RequireEqual(a.size(-1), b.size(b.rank() == 1 ? 0 : -2), "the inner size of a matrix product");
+  // ONNX Runtime fuses a Transpose into the product, which is then wrong beside a vector.
+  if (b.rank() == 1 && IsTransposed(a)) return Squeeze(MatMul(a, Unsqueeze(b, {1})), {-1});
+  if (a.rank() == 1 && IsTransposed(b)) return Squeeze(MatMul(Unsqueeze(a, {0}), b), {-2});
   return Emit("MatMul", {a, b});
 }
 

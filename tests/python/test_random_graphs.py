@@ -1,9 +1,13 @@
 """Random chains of operators: ONNX Runtime against our references."""
 
+import numpy as np
 import pytest
 
+import onnxferry
 from random_graphs.chains import Chain
 from random_graphs.judge import AGREES, WRONG, judge
+from support.mxnet_files import Node, Variable, save_model
+from support.runtime import load_session, run_session
 
 BATCH = 100
 
@@ -16,3 +20,14 @@ def test_random_graphs_agree(first, tmp_path):
     wrong = [f"{why}\n{chain}" for chain, (verdict, why) in verdicts.items() if verdict == WRONG]
     assert not wrong, "\n".join(wrong)
     assert sum(verdict == AGREES for verdict, _ in verdicts.values()) >= 0.95 * BATCH
+
+
+@pytest.mark.parametrize("vector_first", [False, True])
+def test_a_transposed_matrix_meets_a_vector(tmp_path, vector_first):
+    feeds = {"m": np.arange(9.0).reshape(3, 3), "v": np.array([1.0, 10, 100])}
+    operands = [Node("_npi_transpose", "axes=(1,0)", Variable("m")), Variable("v")]
+    product = Node("_npi_matmul", *operands[:: -1 if vector_first else 1])
+    symbol = save_model(tmp_path / "net", [product], mxnet=2, numpy=True)
+    written = onnxferry.export(symbol, tmp_path / "net.onnx", sample=feeds).path
+    expected = feeds["v"] @ feeds["m"].T if vector_first else feeds["m"].T @ feeds["v"]
+    np.testing.assert_array_equal(run_session(load_session(written), feeds)[0], expected)

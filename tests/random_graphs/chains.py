@@ -13,7 +13,7 @@ import onnxferry
 from operators.cases import NUMERIC, WITH_BOOL, Variable
 from random_graphs.step import CLASSIC, NUMPY
 from random_graphs.steps import KINDS
-from support.mxnet_files import params_bytes, symbol_json
+from support.mxnet_files import DTYPE_FLAGS, params_bytes, symbol_json
 
 _MOST_ELEMENTS = 2000
 _HIGHEST_RANK = 5
@@ -122,6 +122,7 @@ class Chain:
     def _declare(self, link, fed):
         if isinstance(link.source, Variable) and not link.source.name:
             link.source.name = f"in{len(self.feeds) + len(self.weights)}"
+            link.source.attrs["__dtype__"] = str(DTYPE_FLAGS.index(link.array.dtype.name))
             (self.feeds if fed else self.weights)[link.source.name] = link.array
         self._links[id(link.array)] = link
 
