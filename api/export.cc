@@ -1,4 +1,4 @@
-// Export, Check, Inspect and CheckOp.
+// Export, Convert, Check, Inspect and CheckOp.
 
 #include <system_error>
 #include <utility>
@@ -28,8 +28,6 @@ void RequireWritable(const fs::path& destination, const SourceModel& model) {
 }
 
 void ExportInto(Report& report, const Model& model, fs::path destination, const Options& options) {
-  Require(options.check || (options.expected.empty() && !options.check_in_runtime),
-          "--expect and --runtime are part of the check, so --no-check cannot go with them");
   const Source source = OpenSource(model, options, Weights::kRequired);
   if (destination.empty()) destination = source.stem + ".onnx";
   RequireWritable(destination, source.model);
@@ -53,6 +51,20 @@ void ExportInto(Report& report, const Model& model, fs::path destination, const 
   report.file = destination;
   report.external_data = pending.external_data_path();
   report.file_bytes = std::ssize(written.view) + std::ssize(external.view);
+}
+
+// Empty where the report says that it failed.
+std::string ToBytes(Report& report, const Source& source, const Options& options) {
+  Conversion conversion(source, options, report);
+  if (!report.status.ok()) return {};
+  std::string bytes = Serialize(conversion.Build());
+  report.file_bytes = std::ssize(bytes);
+  if (!options.check) return bytes;
+  const OnnxModel onnx = ReadOnnx(Bytes{bytes});
+  conversion.Check(onnx, {bytes}, "the export");
+  if (!report.status.ok()) return {};
+  conversion.MeasureDeviation(onnx);
+  return bytes;
 }
 
 void CheckInto(Report& report, const Model& model, const fs::path& file, const Options& given) {
@@ -82,15 +94,12 @@ void CheckOpInto(CheckedOp& checked, const std::string& op, const Tensors& input
   }
   options.samples = {std::move(sample)};
   options.draw_samples = false;
+  options.check = true;
   const Source source = OpenSource(model, options, Weights::kRequired);
 
-  Conversion conversion(source, options, checked.report);
+  checked.onnx = ToBytes(checked.report, source, options);
   if (!checked.report.status.ok()) return;
-  checked.onnx = Serialize(conversion.Build());
   const OnnxModel onnx = ReadOnnx(Bytes::Own(checked.onnx));
-  conversion.Check(onnx, {checked.onnx}, "the export");
-  if (!checked.report.status.ok()) return;
-  conversion.MeasureDeviation(onnx);
   for (NamedTensor& output : Evaluate(onnx, source.samples.front())) {
     checked.outputs.push_back(std::move(output.tensor));
   }
@@ -107,6 +116,20 @@ Report TryExport(const Model& model, const fs::path& destination, const Options&
 absl::StatusOr<Report> Export(const Model& model, const fs::path& destination,
                               const Options& options) {
   return ValueIfOk(TryExport(model, destination, options));
+}
+
+Converted TryConvert(const Model& model, const Options& options) {
+  std::string onnx;
+  Report report = GuardReport([&](Report& found) {
+    onnx = ToBytes(found, OpenSource(model, options, Weights::kRequired), options);
+  });
+  return {std::move(report), std::move(onnx)};
+}
+
+absl::StatusOr<Converted> Convert(const Model& model, const Options& options) {
+  Converted converted = TryConvert(model, options);
+  if (!converted.report.status.ok()) return converted.report.status;
+  return converted;
 }
 
 Report TryCheck(const Model& model, const fs::path& file, const Options& options) {

@@ -22,14 +22,23 @@ std::string_view Version();
 absl::StatusOr<Report> Export(const Model& model, const std::filesystem::path& destination,
                               const Options& options = {});
 
+struct Converted {
+  Report report;
+  std::string onnx;  // Empty after a failure.
+};
+
+// As Export, to memory. Refuses a model past 2 GB, whose weights need a file of their own.
+absl::StatusOr<Converted> Convert(const Model& model, const Options& options = {});
+
 // Checks an ONNX file against the model. The file gives the input shapes, and one of ours also the
 // options that it was exported with.
 absl::StatusOr<Report> Check(const Model& model, const std::filesystem::path& file,
                              const Options& options = {});
 
-// As Export and Check, but a failure keeps its report, and is in Report::status.
+// As Export, Convert and Check, but a failure keeps its report, and is in Report::status.
 Report TryExport(const Model& model, const std::filesystem::path& destination,
                  const Options& options = {});
+Converted TryConvert(const Model& model, const Options& options = {});
 Report TryCheck(const Model& model, const std::filesystem::path& file, const Options& options = {});
 
 // Describes a model, with or without its weights. Blockers are a finding here and not a failure:

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "api/boundary.h"
+#include "core/bytes.h"
 #include "core/onnx_model.h"
 #include "frontend/source_model.h"
 #include "runtime_check/reference.h"
@@ -16,9 +17,15 @@
 
 namespace onnxferry {
 
-// A saved model (its graph file, its weights, their common prefix, a folder or an archive), or one
-// that the caller has built.
-using Model = std::variant<std::filesystem::path, SourceModel>;
+// The content of a model's files.
+struct SavedModel {
+  Bytes graph;
+  std::optional<Bytes> weights;
+};
+
+// A saved model (its graph file, its weights, their common prefix, a folder or an archive), the
+// same in memory, or one that the caller has built.
+using Model = std::variant<std::filesystem::path, SavedModel, SourceModel>;
 
 struct InputSpec {
   std::string name;
@@ -30,7 +37,8 @@ struct InputSpec {
 // name may be left out for a model of one input. Throws Error.
 InputSpec ParseInputSpec(std::string_view text);
 
-// An operator that the caller supplies. It takes the place of a built-in one of the same name.
+// An operator that the caller supplies. It takes the place of a built-in one of the same name,
+// unless the model has Custom nodes whose `op_type` is that name.
 struct CustomOperator {
   std::string op;
   Translators::Function translate;
@@ -81,6 +89,8 @@ struct Options {
   Runtime runtime;
   bool check_in_runtime = false;
   bool draw_samples = true;  // Whether to check on random inputs too.
+  int threads =
+      0;  // The most that one call uses. 0 leaves it to OMP_NUM_THREADS, or else all cores.
   // Called now and then with the share of the check that is done. Returning false cancels.
   std::function<bool(double)> progress;
 };

@@ -6,6 +6,7 @@
 #include "api/internal/source.h"
 #include "api/onnxferry.h"
 #include "frontend/files/in_context.h"
+#include "runtime_check/kernels/parallel.h"
 #include "runtime_check/onnx/evaluator.h"
 #include "runtime_check/onnx/reader.h"
 
@@ -47,6 +48,7 @@ NamedTensors RunModel(const Model& model, const NamedTensors& inputs, Options op
 absl::StatusOr<NamedTensors> Run(const Model& model, const NamedTensors& inputs,
                                  const Options& options) {
   return GuardValue<NamedTensors>([&] {
+    const kernels::ThreadLimit limit(options.threads);
     const auto* path = std::get_if<std::filesystem::path>(&model);
     return path && IsOnnxFile(*path) ? RunOnnx(*path, inputs, options)
                                      : RunModel(model, inputs, options);

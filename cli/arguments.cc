@@ -69,6 +69,11 @@ void AddModel(CLI::App& command, Arguments& to) {
   command.add_flag("--fast-int8", to.fast_int8,
                    "Round before quantised residual sums too: faster, but not exact");
   AddBoundary(command, to);
+  AddRepeated(command, "--operators", to.operator_files, "FILE.py",
+              "A Python file with translators of your own, which is run");
+  command.add_option("--threads", to.threads, "The most threads to use; by default all cores")
+      ->type_name("N")
+      ->check(CLI::PositiveNumber.description(""));
 }
 
 void AddOpset(CLI::App& command, Arguments& to) {

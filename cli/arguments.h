@@ -23,6 +23,8 @@ struct Arguments {
   std::vector<std::string> outputs;
   std::vector<std::string> ignored_attributes;
   std::string dtype;
+  std::vector<std::string> operator_files;
+  int threads = 0;
   bool fast_int8 = false;
   std::vector<std::string> renames, layouts, means, stds, constants;
   std::optional<int> opset;

@@ -21,6 +21,7 @@ struct Arguments;
 // than the plain binary.
 struct Host {
   Runtime runtime;
+  std::function<void(const std::filesystem::path&, Options&)> load_operators;
   // Also reads the samples, chooses the outputs and the type, and adds what the check needs.
   std::function<SourceModel(const Arguments&, Options&)> read_pickle;
 };

@@ -73,6 +73,13 @@ Job JobOf(const Arguments& arguments, const Host& host) {
   if (!arguments.params.empty()) options.params = arguments.params;
   for (const std::string& input : arguments.inputs) options.inputs.push_back(ParseInputSpec(input));
   if (!arguments.expect.empty()) options.expected = ReadArrays(arguments.expect);
+  options.threads = arguments.threads;
+  for (const std::string& file : arguments.operator_files) {
+    Require(host.load_operators != nullptr, file,
+            ": only Python can run it. Install the onnxferry "
+            "package, and give the same arguments to `python -m onnxferry`");
+    host.load_operators(file, options);
+  }
   if (NamesPickle(arguments.model)) {
     Require(host.read_pickle != nullptr, arguments.model,
             ": only Python can load a pickle. Install the onnxferry package beside the libraries "

@@ -7,6 +7,7 @@ import pytest
 
 from operators import estimator_cases, trial
 from support.corpus import CORPUS
+from support.mxnet_env import mxnet_python
 
 
 def pytest_addoption(parser):
@@ -27,6 +28,14 @@ def folder():
     """In memory, since every export syncs its file, and on a disk that takes most of the time."""
     with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
         yield Path(name)
+
+
+@pytest.fixture(scope="session")
+def mxnet1():
+    """The interpreter that has MXNet 1.9.1."""
+    if not mxnet_python(1).exists():
+        pytest.skip("real MXNet is not set up; run scripts/mxnet-env")
+    return mxnet_python(1)
 
 
 @pytest.fixture(scope="session")

@@ -27,10 +27,13 @@ RuntimeSession SessionOn(const Runtime& runtime, const StoredOnnx& stored) {
 }  // namespace
 
 Conversion::Conversion(const Source& source, const Options& options, Report& report)
-    : source_(source),
+    : thread_limit_(options.threads),
+      source_(source),
       options_(options),
       report_(report),
       translate_options_(TranslateOptionsOf(options)) {
+  Require(options.check || (options.expected.empty() && !options.check_in_runtime),
+          "--expect and --runtime are part of the check, so --no-check cannot go with them");
   report.model = source.model.name;
   report.notes = source.model.notes;
   translated_ = InContext(source.model.name, [&] {

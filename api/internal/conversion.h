@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "api/internal/source.h"
+#include "runtime_check/kernels/parallel.h"
 
 namespace onnxferry {
 
@@ -33,6 +34,7 @@ class Conversion {
   void Describe();
   void MakePlans();
 
+  const kernels::ThreadLimit thread_limit_;
   const Source& source_;
   const Options& options_;
   Report& report_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "api/coverage.h"
+#include "api/options.h"
 #include "frontend/call.h"
 #include "frontend/source_model.h"
 
@@ -16,6 +17,7 @@ namespace onnxferry {
 struct LoadRequest {
   std::filesystem::path model;
   std::optional<std::filesystem::path> params;
+  const SavedModel* in_memory = nullptr;  // Takes the place of both paths.
   bool weights_optional = false;
 };
 
@@ -24,6 +26,9 @@ struct Frontend {
   const Framework& (*framework)() = nullptr;
 
   SourceModel (*load)(const LoadRequest&) = nullptr;
+  // The operator under which a translator is registered that the user calls `name`. It may change
+  // the nodes that are meant.
+  std::string (*claim)(SourceGraph&, const std::string& name) = nullptr;
   // Finishes a loaded model, once its outputs are chosen.
   void (*prepare)(SourceModel&) = nullptr;
   // The name of a loaded model without the framework's suffixes: "net" for "net-symbol.json".

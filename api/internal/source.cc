@@ -91,6 +91,15 @@ void SetMode(SourceGraph& graph, const std::string& mode) {
   }
 }
 
+void Register(Source& source, const std::string& op, const CustomOperator& custom) {
+  if (custom.translate) source.translators.Add(op, custom.translate);
+  if (custom.reference && custom.agreement_for) {
+    source.references.Add(op, {custom.reference, custom.agreement_for});
+  } else if (custom.reference) {
+    source.references.Add(op, custom.reference, custom.agreement);
+  }
+}
+
 // Makes the graph take and give what the file is to, and fits the caller's arrays to it.
 void Adapt(Source& source, const Options& options, const OnnxModel* file) {
   SourceGraph& graph = source.model.graph;
@@ -127,9 +136,11 @@ void Adapt(Source& source, const Options& options, const OnnxModel* file) {
 Source OpenSource(const Model& model, const Options& options, Weights weights,
                   const OnnxModel* file) {
   const auto* path = std::get_if<std::filesystem::path>(&model);
+  const auto* built = std::get_if<SourceModel>(&model);
   SourceModel loaded =
-      path ? FileFrontend().load({*path, options.params, weights == Weights::kOptional})
-           : std::get<SourceModel>(model);
+      built ? *built
+            : FileFrontend().load({path ? *path : "", options.params,
+                                   std::get_if<SavedModel>(&model), weights == Weights::kOptional});
   Require(loaded.framework != nullptr, "the model names no framework");
 
   const std::string framework = loaded.framework->name();
@@ -142,14 +153,6 @@ Source OpenSource(const Model& model, const Options& options, Weights weights,
                 .references = References(framework)};
   AddBoundaryOperators(source.translators);
   AddBoundaryOperators(source.references);
-  for (const CustomOperator& custom : options.operators) {
-    if (custom.translate) source.translators.Add(custom.op, custom.translate);
-    if (custom.reference && custom.agreement_for) {
-      source.references.Add(custom.op, {custom.reference, custom.agreement_for});
-    } else if (custom.reference) {
-      source.references.Add(custom.op, custom.reference, custom.agreement);
-    }
-  }
 
   SourceGraph& graph = source.model.graph;
   InContext(source.model.name, [&] {
@@ -161,7 +164,10 @@ Source OpenSource(const Model& model, const Options& options, Weights weights,
     }
     for (const std::string& name : options.ignored_attributes) IgnoreAttribute(source.model, name);
   });
-  if (path) FileFrontend().prepare(source.model);
+  if (!built) FileFrontend().prepare(source.model);
+  for (const CustomOperator& custom : options.operators) {
+    Register(source, built ? custom.op : FileFrontend().claim(graph, custom.op), custom);
+  }
   InContext(source.model.name, [&] { Adapt(source, options, file); });
   RecordOptions(options, source.model);
   source.references.deduce_types =

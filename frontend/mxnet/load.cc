@@ -85,7 +85,8 @@ SourceModel Load(const std::filesystem::path& model, const LoadOptions& options)
   return loaded;
 }
 
-SourceModel LoadFromMemory(std::string_view symbol_json, const std::optional<Bytes>& params) {
+SourceModel LoadFromMemory(std::string_view symbol_json, const std::optional<Bytes>& params,
+                           bool weights_optional) {
   SourceModel loaded{.framework = &TheFramework(), .name = "the symbol"};
   loaded.graph = InContext(loaded.name, [&] { return ParseSymbol(symbol_json); });
   if (params) {
@@ -93,6 +94,8 @@ SourceModel LoadFromMemory(std::string_view symbol_json, const std::optional<Byt
     BindWeights(loaded, InContext(name, [&] { return ParseParams(*params); }), name);
   } else {
     BindVariables(loaded, nullptr);
+    Require(weights_optional || MissingWeights(loaded.graph).empty(), loaded.name,
+            " has weights, and none were given");
   }
   return loaded;
 }

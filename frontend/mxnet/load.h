@@ -24,7 +24,8 @@ struct LoadOptions {
 SourceModel Load(const std::filesystem::path& model, const LoadOptions& options = {});
 
 // Without `params`, the parameters have no data.
-SourceModel LoadFromMemory(std::string_view symbol_json, const std::optional<Bytes>& params);
+SourceModel LoadFromMemory(std::string_view symbol_json, const std::optional<Bytes>& params,
+                           bool weights_optional = true);
 
 // Cuts the labels, drops the heads that only training needs, and makes the outputs' names unique.
 // A loss operator keeps its node and loses its label input. Rejects the model if the outputs need

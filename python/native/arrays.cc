@@ -72,4 +72,10 @@ py::object ToArray(const Tensor& tensor) {
   return py::array(NumpyDType(tensor.dtype()), tensor.shape(), held->bytes().data(), owner);
 }
 
+DType ToDType(const std::string& name) {
+  const std::optional<DType> dtype = DTypeNamed(name);
+  if (!dtype) Reject("\"", name, "\" is not a type; use one such as float32");
+  return *dtype;
+}
+
 }  // namespace onnxferry::python

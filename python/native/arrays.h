@@ -13,6 +13,8 @@ namespace onnxferry::python {
 Tensor ToTensor(pybind11::handle array_like);
 NamedTensors ToTensors(const pybind11::dict& arrays);
 
+DType ToDType(const std::string& name);
+
 pybind11::object ToArray(const Tensor& tensor);
 
 }  // namespace onnxferry::python

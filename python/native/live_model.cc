@@ -8,6 +8,8 @@
 
 #include "api/internal/frontend.h"
 #include "python/native/arrays.h"
+#include "python/native/callbacks.h"
+#include "python/native/translation.h"
 #include "runtime_check/check/traits.h"
 #include "runtime_check/onnx/reader.h"
 
@@ -62,20 +64,16 @@ SourceGraph ToGraph(py::handle graph) {
   return converted;
 }
 
-// An exception means that the source rejects these inputs. One such as Ctrl-C's goes on up.
+// An exception means that the source rejects these inputs.
 Tensors CallReference(py::handle nodes, const ReferenceCall& call) {
-  const py::gil_scoped_acquire gil;
-  py::list arrays;
-  for (const Tensor& input : call.inputs) arrays.append(ToArray(input));
-  try {
+  return InPython([&] {
+    py::list arrays;
+    for (const Tensor& input : call.inputs) arrays.append(ToArray(input));
     Tensors results;
     const py::object node = nodes[py::int_(&call.node - call.graph.nodes.data())];
     for (py::handle result : node.attr("reference")(*arrays)) results.push_back(ToTensor(result));
     return results;
-  } catch (py::error_already_set& raised) {
-    if (!raised.matches(PyExc_Exception)) throw;
-    Reject(py::str(raised.value()).cast<std::string>());
-  }
+  });
 }
 
 Agreement AgreementOf(const SourceGraph& graph, const SourceNode& node) {
@@ -125,6 +123,9 @@ SourceModel UseLiveModel(Options& options, py::handle live) {
   adapters.renames.clear();
   Require(adapters.empty(), "--layout, --mean, --std and --constant are not for estimators");
   UseLiveReferences(options, live.attr("graph"));
+  for (const auto& [op, translate] : py::dict(live.attr("graph").attr("translators"))) {
+    AddOperator(options, py::str(op), translate.cast<py::object>());
+  }
   for (py::handle sample : live.attr("samples")) {
     options.samples.push_back(ToTensors(sample.cast<py::dict>()));
   }

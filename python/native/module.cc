@@ -9,8 +9,10 @@
 #include "cli/main.h"
 #include "frontend/files/arrays.h"
 #include "python/native/arrays.h"
+#include "python/native/callbacks.h"
 #include "python/native/live_model.h"
 #include "python/native/runtime.h"
+#include "python/native/translation.h"
 
 namespace onnxferry::python {
 namespace {
@@ -36,15 +38,6 @@ void RaiseIfFailed(const absl::Status& status, const py::object& report = py::no
   if (status.ok()) return;
   SetError(status.code(), std::string(status.message()), report);
   throw py::error_already_set();
-}
-
-// The other way round. An exception that is not ours goes on up.
-[[noreturn]] void ThrowAsError(const py::error_already_set& raised) {
-  const py::module_ errors = py::module_::import("onnxferry._errors");
-  const std::string message = py::str(raised.value());
-  if (raised.matches(errors.attr("UnsupportedError"))) Refuse(message);
-  if (raised.matches(errors.attr("Error"))) Reject(message);
-  throw py::error_already_set(raised);
 }
 
 template <typename T>
@@ -112,12 +105,6 @@ auto Interruptibly(Options options, const Work& work) {
   return result;
 }
 
-DType ToDType(const std::string& name) {
-  const std::optional<DType> dtype = DTypeNamed(name);
-  if (!dtype) Reject("\"", name, "\" is not a type; use one such as float32");
-  return *dtype;
-}
-
 using ArraysOrFile = std::variant<py::dict, path>;
 using Statistics = decltype(Boundary::mean);
 
@@ -133,7 +120,7 @@ Options MakeOptions(std::optional<path> params, const Strings& inputs, Strings o
                     Strings ignored_attributes, const std::optional<std::string>& dtype,
                     bool fast_int8, std::optional<int> opset, bool use_ml_domain, bool check,
                     const std::vector<ArraysOrFile>& samples, const ArraysOrFile& expected,
-                    bool check_in_runtime, Boundary boundary) {
+                    bool check_in_runtime, Boundary boundary, int threads) {
   Options options{.params = std::move(params),
                   .outputs = std::move(outputs),
                   .ignored_attributes = std::move(ignored_attributes),
@@ -155,7 +142,20 @@ Options MakeOptions(std::optional<path> params, const Strings& inputs, Strings o
   options.runtime = InstalledRuntime();
   options.check_in_runtime = check_in_runtime;
   options.boundary = std::move(boundary);
+  options.threads = threads;
   return options;
+}
+
+SavedModel MakeSavedModel(std::string graph, std::optional<std::string> weights) {
+  SavedModel saved{Bytes::Own(std::move(graph))};
+  if (weights) saved.weights = Bytes::Own(*std::move(weights));
+  return saved;
+}
+
+py::tuple ConvertModel(const Model& model, const Options& options) {
+  const Converted converted =
+      Interruptibly(options, [&](const Options& with) { return TryConvert(model, with); });
+  return py::make_tuple(ReportOrRaise(converted.report), py::bytes(converted.onnx));
 }
 
 py::object ExportModel(const Model& model, const std::optional<path>& out, const Options& options) {
@@ -195,22 +195,23 @@ py::tuple CheckOperator(const std::string& op, const py::list& arrays, const py:
   return py::make_tuple(report, py::bytes(checked.onnx), outputs);
 }
 
-int RunCommand(const Strings& args, const py::function& read_pickle) {
+// `script` is the one in onnxferry/__main__.py.
+int RunCommand(const Strings& args, const py::object& script) {
   py::object live;  // The check calls into it until the command ends.
-  const auto read = [&](const cli::Arguments& arguments, Options& options) {
-    const py::gil_scoped_acquire gil;
+  cli::Host host{.runtime = InstalledRuntime()};
+  host.load_operators = [&](const path& file, Options& options) {
+    InPython([&] { script.attr("load_operators")(file, &options); });
+  };
+  host.read_pickle = [&](const cli::Arguments& arguments, Options& options) {
     const std::vector<path> samples(arguments.samples.begin(), arguments.samples.end());
     const auto file = arguments.onnx_file.empty() ? std::optional<path>() : arguments.onnx_file;
     const bool checked = options.check && arguments.command != cli::Command::kInspect;
-    try {
-      live = read_pickle(path(arguments.model), samples, arguments.outputs, arguments.dtype,
-                         checked, file);
+    return InPython([&] {
+      live = script.attr("read_pickle")(path(arguments.model), samples, arguments.outputs,
+                                        arguments.dtype, checked, file);
       return UseLiveModel(options, live);
-    } catch (const py::error_already_set& raised) {
-      ThrowAsError(raised);
-    }
+    });
   };
-  const cli::Host host{.runtime = InstalledRuntime(), .read_pickle = read};
   const py::gil_scoped_release released;
   return cli::Main(args, host);
 }
@@ -232,16 +233,19 @@ PYBIND11_MODULE(_native, module) {
   py::class_<Renderings>(module, "Renderings")
       .def("__getitem__", &Renderings::Get)
       .def("__reduce__", &Renderings::Reduce);
+  BindTranslation(module);
+  py::class_<SavedModel>(module, "SavedModel").def(py::init(&MakeSavedModel));
   py::class_<Boundary>(module, "Boundary").def(py::init(&MakeBoundary));
   py::class_<Options>(module, "Options")
       .def(py::init(&MakeOptions), py::kw_only(), py::arg("params"), py::arg("inputs"),
            py::arg("outputs"), py::arg("ignored_attributes"), py::arg("dtype"),
            py::arg("fast_int8"), py::arg("opset"), py::arg("use_ml_domain"), py::arg("check"),
            py::arg("samples"), py::arg("expected"), py::arg("check_in_runtime"),
-           py::arg("boundary"));
+           py::arg("boundary"), py::arg("threads"));
 
   module.attr("__version__") = Version();
   module.def("export", ExportModel);
+  module.def("convert", ConvertModel);
   module.def("check", CheckFile);
   module.def("inspect", InspectModel);
   module.def("run", RunModel);

@@ -3,31 +3,17 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl/filesystem.h>
 
-#include "api/internal/guard.h"
 #include "python/native/arrays.h"
+#include "python/native/callbacks.h"
 
 namespace onnxferry::python {
 namespace {
 
 namespace py = pybind11;
 
-template <typename Work>
-auto InPython(const Work& work) {
-  const py::gil_scoped_acquire gil;
-  try {
-    return work();
-  } catch (const py::error_already_set& error) {
-    if (!error.matches(PyExc_KeyboardInterrupt)) Reject(std::string(py::str(error.value())));
-    PyErr_SetInterrupt();
-    throw Cancelled();
-  }
-}
-
 RuntimeSession Load(std::string_view onnx, const std::filesystem::path& folder) {
-  const std::shared_ptr<py::object> session = InPython([&] {
-    const py::object load = py::module_::import("onnxferry._runtime").attr("load");
-    return std::shared_ptr<py::object>(new py::object(load(py::bytes(onnx), folder)),
-                                       [](py::object* held) { InPython([&] { delete held; }); });
+  const Shared session = InPython([&] {
+    return Share(py::module_::import("onnxferry._runtime").attr("load")(py::bytes(onnx), folder));
   });
   return [session](const NamedTensors& inputs) {
     return InPython([&] {

@@ -2,9 +2,11 @@
 
 from onnxferry._api import (
     CheckedOp,
+    Converted,
     Result,
     check,
     check_op,
+    convert,
     coverage,
     export,
     inspect,
@@ -13,7 +15,8 @@ from onnxferry._api import (
 from onnxferry._coverage import Coverage, CoverageRow, FrameworkCoverage
 from onnxferry._errors import BadInputError, CheckFailedError, Error, UnsupportedError
 from onnxferry._native import __version__
-from onnxferry._options import Boundary
+from onnxferry._operators import Operator
+from onnxferry._options import Options
 from onnxferry._report import (
     Blocker,
     CheckResult,
@@ -28,17 +31,19 @@ from onnxferry._report import (
 __all__ = [
     "BadInputError",
     "Blocker",
-    "Boundary",
     "CheckFailedError",
     "CheckResult",
     "CheckedOp",
     "Comparison",
+    "Converted",
     "Coverage",
     "CoverageRow",
     "Deviation",
     "Error",
     "FrameworkCoverage",
     "Layer",
+    "Operator",
+    "Options",
     "Report",
     "Result",
     "TensorType",
@@ -47,6 +52,7 @@ __all__ = [
     "__version__",
     "check",
     "check_op",
+    "convert",
     "coverage",
     "export",
     "inspect",

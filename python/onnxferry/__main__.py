@@ -8,16 +8,34 @@ from pathlib import Path
 from onnxferry import _native
 from onnxferry._errors import BadInputError
 from onnxferry._graph import LiveModel
+from onnxferry._operators import Operator, add_operators, operators_in
 
 
-def _read_pickle(
-    model: Path, samples: list[Path], outputs: list[str], dtype: str, check: bool, file: Path | None
-) -> LiveModel:
-    if len(samples) != 1:
-        raise BadInputError(f"{model}: give one --sample, a file with rows of what it takes")
-    from onnxferry._sklearn import read_model  # Only now, so that the command starts without NumPy.
+class _Script:
+    """What Python adds to the command. Its imports wait, so that the command starts quickly."""
 
-    return read_model(model, samples[0], outputs, dtype or None, check, file)
+    def __init__(self) -> None:
+        self._operators: list[Operator] = []
+
+    def load_operators(self, file: Path, options: _native.Options) -> None:
+        found = operators_in(file)
+        add_operators(options, found)
+        self._operators += found
+
+    def read_pickle(
+        self,
+        model: Path,
+        samples: list[Path],
+        outputs: list[str],
+        dtype: str,
+        check: bool,
+        file: Path | None,
+    ) -> LiveModel:
+        if len(samples) != 1:
+            raise BadInputError(f"{model}: give one --sample, a file with rows of what it takes")
+        from onnxferry._sklearn import read_model
+
+        return read_model(model, samples[0], outputs, dtype or None, check, file, self._operators)
 
 
 def main() -> int:
@@ -25,7 +43,7 @@ def main() -> int:
     # so dying at once leaves nothing behind.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    return _native.main([os.fsencode(argument) for argument in sys.argv[1:]], _read_pickle)
+    return _native.main([os.fsencode(argument) for argument in sys.argv[1:]], _Script())
 
 
 if __name__ == "__main__":

@@ -52,6 +52,8 @@ class Operator:
 class Graph:
     nodes: list[Input | Operator] = field(default_factory=list)
     outputs: dict[str, Edge] = field(default_factory=dict)
+    translators: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    """Of the operators that the user supplies."""
 
     def add(self, node: Input | Operator) -> Edge:
         self.nodes.append(node)

@@ -21,6 +21,13 @@ class Renderings:
     def __getitem__(self, format: str, /) -> str: ...
 
 @final
+class SavedModel:
+    def __init__(self, graph: bytes, weights: bytes | None, /) -> None: ...
+
+@final
+class Handle: ...
+
+@final
 class Boundary:
     def __init__(
         self,
@@ -50,28 +57,40 @@ class Options:
         expected: dict[str, ArrayLike] | Path,
         check_in_runtime: bool,
         boundary: Boundary,
+        threads: int,
     ) -> None: ...
 
 _Values = list[tuple[str, str, list[int]]]
+_Model = str | PathLike[str] | SavedModel | SourceModel
 
+def apply(function: str, /, *arguments: Any) -> Any: ...
+def add_operator(
+    options: Options,
+    op: str,
+    translate: Callable[..., Any],
+    reference: Callable[..., Any] | None,
+    agreement: int,
+    /,
+) -> None: ...
+def convert(model: _Model, options: Options, /) -> tuple[Report, bytes]: ...
 def use_live_model(options: Options, model: LiveModel, /) -> SourceModel: ...
 def signature(file: str | PathLike[str], /) -> tuple[_Values, _Values, dict[str, str]]: ...
 def names_pickle(model: str | PathLike[str], /) -> bool: ...
 def export(
-    model: str | PathLike[str] | SourceModel,
+    model: _Model,
     out: str | PathLike[str] | None,
     options: Options,
     /,
 ) -> Report: ...
 def check(
-    model: str | PathLike[str] | SourceModel,
+    model: _Model,
     file: str | PathLike[str],
     options: Options,
     /,
 ) -> Report: ...
-def inspect(model: str | PathLike[str] | SourceModel, options: Options, /) -> Report: ...
+def inspect(model: _Model, options: Options, /) -> Report: ...
 def run(
-    model: str | PathLike[str] | SourceModel,
+    model: _Model,
     options: Options,
     /,
 ) -> dict[str, NDArray[Any]]: ...
@@ -79,4 +98,4 @@ def check_op(
     op: str, arrays: list[ArrayLike], attrs: dict[str, ArrayLike], options: Options, /
 ) -> tuple[Report, bytes, list[NDArray[Any]]]: ...
 def coverage() -> Coverage: ...
-def main(args: Sequence[bytes], read_pickle: Callable[..., LiveModel], /) -> int: ...
+def main(args: Sequence[bytes], script: object, /) -> int: ...

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypedDict
 
 from onnxferry import _native
 from onnxferry._errors import BadInputError
+from onnxferry._operators import Operators, add_operators
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
@@ -24,9 +25,30 @@ class Estimator(Protocol):
     def get_params(self) -> dict[str, Any]: ...
 
 
-class Boundary(TypedDict, total=False):
-    """How a file's inputs and outputs differ from the model's. Names are the model's own."""
+class Options(TypedDict, total=False):
+    """The keywords of `export` and of the other functions. Names are the model's own."""
 
+    params: StrPath | Mapping[str, Any] | None
+    """The weights, if not those beside the symbol file. For a live Symbol, also arrays by name."""
+    inputs: Mapping[str, InputLike] | None
+    """A shape, `("N", 3, 224, 224)`, a shape and a type, `(("N", 16), "int32")`, or the command
+    line's spelling. Other sizes stay symbolic."""
+    outputs: str | Sequence[str] | None
+    """Layers to export instead of the model's own outputs, or an estimator's methods."""
+    ignore_attributes: str | Sequence[str] | None
+    """Attributes that you know to have no effect on results."""
+    operators: Operators
+    """Translators of your own."""
+    dtype: DTypeLike | None
+    """Converts the model, or an estimator's sample, to this float type."""
+    fast_int8: bool
+    """Rounds a quantised layer before its residual sum too, so that runtimes can run both on
+    integers. The report's `deviations` say what that costs."""
+
+    opset: int | None
+    """13 to 28. By default 17, or the oldest after it that the model needs."""
+    use_ml_domain: bool
+    """False writes only the ai.onnx domain, for runtimes that lack ai.onnx.ml."""
     rename: Mapping[str, str]
     """New names for inputs and outputs."""
     layout: str | Mapping[str, str]
@@ -36,6 +58,19 @@ class Boundary(TypedDict, total=False):
     """The file computes `(x - mean) / std`."""
     constants: Mapping[str, ArrayLike]
     """Inputs that are fixed to a number or an array."""
+
+    check: bool
+    """Whether to compare the export with the model, as is done by default."""
+    sample: Arrays | None
+    """Real inputs to check on besides random ones: arrays by name, one bare array, or an NPZ, NPY,
+    JPEG or PNG file. Arrays also give the type and rank of each input. An estimator needs some rows
+    of what it takes, or a file of them."""
+    expect: Arrays | None
+    """The outputs that the model's own framework gave for the sample."""
+    runtime: bool
+    """Whether to check in ONNX Runtime too."""
+    threads: int
+    """The most threads that the call uses."""
 
 
 def _dtype_name(dtype: DTypeLike) -> str:
@@ -79,49 +114,39 @@ def _statistics(given: Any) -> dict[str, list[float]]:
     }
 
 
-def _native_boundary(boundary: Boundary) -> _native.Boundary:
-    if unknown := boundary.keys() - Boundary.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    layouts = _by_name(boundary.get("layout", {}))
+def _native_boundary(options: Options) -> _native.Boundary:
+    layouts = _by_name(options.get("layout", {}))
     if not set(layouts.values()) <= {"NCHW", "NHWC"}:
         raise BadInputError('a layout is "NCHW" or "NHWC"')
     return _native.Boundary(
-        dict(boundary.get("rename", {})),
+        dict(options.get("rename", {})),
         {name for name, layout in layouts.items() if layout == "NHWC"},
-        _statistics(boundary.get("mean", {})),
-        _statistics(boundary.get("std", {})),
-        dict(boundary.get("constants", {})),
+        _statistics(options.get("mean", {})),
+        _statistics(options.get("std", {})),
+        dict(options.get("constants", {})),
     )
 
 
-def native_options(
-    *,
-    params: StrPath | None = None,
-    inputs: Mapping[str, InputLike] | None = None,
-    outputs: str | Sequence[str] | None = None,
-    ignore_attributes: str | Sequence[str] | None = None,
-    dtype: DTypeLike | None = None,
-    fast_int8: bool = False,
-    opset: int | None = None,
-    use_ml_domain: bool = True,
-    check: bool = True,
-    samples: Sequence[Arrays] = (),
-    expect: Arrays | None = None,
-    runtime: bool = False,
-    **boundary: Unpack[Boundary],
-) -> _native.Options:
-    return _native.Options(
+def native_options(options: Options) -> _native.Options:
+    params, dtype = options.get("params"), options.get("dtype")
+    sample, expect = options.get("sample"), options.get("expect")
+    if isinstance(params, Mapping):
+        raise BadInputError("params= takes arrays only beside a live Symbol; otherwise name a file")
+    native = _native.Options(
         params=params,
-        inputs=[_input_text(name, spec) for name, spec in (inputs or {}).items()],
-        outputs=listed(outputs),
-        ignored_attributes=listed(ignore_attributes),
+        inputs=[_input_text(name, spec) for name, spec in (options.get("inputs") or {}).items()],
+        outputs=listed(options.get("outputs")),
+        ignored_attributes=listed(options.get("ignore_attributes")),
         dtype=None if dtype is None else _dtype_name(dtype),
-        fast_int8=fast_int8,
-        opset=opset,
-        use_ml_domain=use_ml_domain,
-        check=check,
-        samples=[_arrays_or_file(sample) for sample in samples],
+        fast_int8=options.get("fast_int8", False),
+        opset=options.get("opset"),
+        use_ml_domain=options.get("use_ml_domain", True),
+        check=options.get("check", True),
+        samples=[] if sample is None else [_arrays_or_file(sample)],
         expected={} if expect is None else _arrays_or_file(expect),
-        check_in_runtime=runtime,
-        boundary=_native_boundary(boundary),
+        check_in_runtime=options.get("runtime", False),
+        boundary=_native_boundary(options),
+        threads=options.get("threads", 0),
     )
+    add_operators(native, options.get("operators", ()))
+    return native

@@ -4,13 +4,36 @@
 #include "api/internal/frontend.h"
 #include "frontend/mxnet/catalogue.h"
 #include "frontend/mxnet/load.h"
+#include "frontend/mxnet/node_facts.h"
 
 namespace onnxferry::mxnet {
 namespace {
 
 SourceModel LoadRequested(const LoadRequest& request) {
+  if (const SavedModel* saved = request.in_memory) {
+    return LoadFromMemory(saved->graph.view, saved->weights, request.weights_optional);
+  }
   return Load(request.model,
               {.params = request.params, .weights_optional = request.weights_optional});
+}
+
+// A Custom operator may be named like one of MXNet's own, so it gets a name that none of those has.
+bool RenameCustomNodes(SourceGraph& graph, const std::string& op_type, const std::string& op) {
+  bool found = false;
+  for (SourceNode& node : graph.nodes) {
+    if (node.op == "Custom" && AttributeOr<std::string>(node, "op_type", "") == op_type) {
+      node.op = op;
+      node.attributes.erase("op_type");
+      found = true;
+    }
+    for (SourceGraph& body : node.subgraphs) found |= RenameCustomNodes(body, op_type, op);
+  }
+  return found;
+}
+
+std::string Claim(SourceGraph& graph, const std::string& name) {
+  const std::string custom = "Custom " + name;
+  return RenameCustomNodes(graph, name, custom) ? custom : name;
 }
 
 std::string Stem(const SourceModel& model) {
@@ -50,6 +73,7 @@ std::vector<CoverageRow> CatalogueRows() {
 constexpr Frontend kFrontend[] = {{
     .framework = TheFramework,
     .load = LoadRequested,
+    .claim = Claim,
     .prepare = PrepareForInference,
     .stem = Stem,
     .operator_names = OperatorNames,

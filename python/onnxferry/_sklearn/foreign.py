@@ -61,7 +61,7 @@ class OnnxFile:
     def run(self, feeds: dict[str, NDArray[Any]]) -> list[NDArray[Any]]:
         """In ONNX Runtime, if our evaluator lacks an operator."""
         try:
-            return list(_native.run(self.path, native_options(samples=[feeds])).values())
+            return list(_native.run(self.path, native_options({"sample": feeds})).values())
         except UnsupportedError as refusal:
             path = Path(self.path).absolute()
             try:

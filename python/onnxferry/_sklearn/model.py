@@ -16,6 +16,7 @@ from numpy.typing import DTypeLike
 import onnxferry._sklearn.readers  # noqa: F401
 from onnxferry._errors import BadInputError
 from onnxferry._graph import Agreement, Edge, Input, LiveModel, Operator
+from onnxferry._operators import Operators
 from onnxferry._options import StrPath
 from onnxferry._sklearn.data import Block, Data
 from onnxferry._sklearn.feeds import Feed, Feeder, as_table
@@ -137,9 +138,11 @@ class Read(NamedTuple):
     feeds: dict[Edge, Feed]
 
 
-def _read(estimator: Any, methods: Sequence[str], table: Any, rows: Any) -> Read:
+def _read(
+    estimator: Any, methods: Sequence[str], table: Any, rows: Any, operators: Operators
+) -> Read:
     """The whole table gives the types of the inputs, and `rows` are the example."""
-    graph = Reading()
+    graph = Reading(operators=operators)
     blocks, feeds = _add_inputs(graph, table)
     source = Data(blocks, rows)
     for method in methods:
@@ -151,10 +154,12 @@ def _read(estimator: Any, methods: Sequence[str], table: Any, rows: Any) -> Read
     return Read(graph, source, feeds)
 
 
-def _read_on_accepted_rows(estimator: Any, methods: Sequence[str], table: Any) -> Read:
+def _read_on_accepted_rows(
+    estimator: Any, methods: Sequence[str], table: Any, operators: Operators
+) -> Read:
     rows = _spread(table)
     try:
-        return _read(estimator, methods, table, rows)
+        return _read(estimator, methods, table, rows, operators)
     except (ValueError, TypeError) as error:
         count = rows.shape[0]
         good, _ = accepted(count, lambda span: takes(estimator, methods, take(rows, list(span))))
@@ -163,7 +168,7 @@ def _read_on_accepted_rows(estimator: Any, methods: Sequence[str], table: Any) -
         # One stray word makes a whole column of numbers strings, whichever rows are left.
         if not good or "could not convert" in str(error):
             raise BadInputError(f"{type(estimator).__name__} rejects the sample: {error}") from None
-        read = _read(estimator, methods, table, take(rows, good))
+        read = _read(estimator, methods, table, take(rows, good), operators)
         read.graph.notes.append(
             f"The model rejects part of the sample, so the check uses {len(good)} of {count} "
             f"rows: {str(error).splitlines()[0]}"
@@ -191,7 +196,12 @@ def _methods_in(file: OnnxFile) -> list[str]:
 
 
 def _read_estimator(
-    estimator: Any, table: Any, chosen: Sequence[str], checked: bool, file: OnnxFile | None
+    estimator: Any,
+    table: Any,
+    chosen: Sequence[str],
+    checked: bool,
+    file: OnnxFile | None,
+    operators: Operators,
 ) -> LiveModel:
     name = type(estimator).__name__
     offered = [method for method in METHODS if hasattr(estimator, method)]
@@ -200,7 +210,7 @@ def _read_estimator(
     if not offered or not set(chosen) <= set(offered):
         raise BadInputError(f"{name}: the methods that can be exported are {offered}")
     methods = chosen or offered
-    read = _read_on_accepted_rows(estimator, methods, table)
+    read = _read_on_accepted_rows(estimator, methods, table, operators)
     graph = read.graph
 
     if file and not file.is_ours:
@@ -227,6 +237,7 @@ def read_model(
     dtype: DTypeLike | None,
     checked: bool,
     existing: StrPath | None,
+    operators: Operators,
 ) -> LiveModel:
     """The estimator and the sample may be paths. `existing` is a file that is to be checked."""
     if sample is None:
@@ -244,5 +255,5 @@ def read_model(
     file = None if existing is None else OnnxFile.read(existing)
     table = file.converted(table) if file else table
     with np.errstate(all="ignore"):  # Rows that are made to hurt may overflow.
-        model = _read_estimator(estimator, table, methods, checked, file)
+        model = _read_estimator(estimator, table, methods, checked, file, operators)
     return replace(model, notes=[*notes, *model.notes], files=files if pickled else [])

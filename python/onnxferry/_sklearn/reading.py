@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onnxferry._graph import Agreement, Edge, Graph, Input, Operator, attribute
+from onnxferry._operators import Operator as UserOperator
 from onnxferry._sklearn.data import Block, Data
 from onnxferry._sklearn.tables import decode_texts, encode_texts, table_like, take, tensor_of
 
@@ -32,6 +33,7 @@ class Ties(NamedTuple):
 
 @dataclass
 class Reading(Graph):
+    operators: Sequence[UserOperator] = ()
     notes: list[str] = field(default_factory=list)
     thresholds: list[Thresholds] = field(default_factory=list)
     ties: list[Ties] = field(default_factory=list)

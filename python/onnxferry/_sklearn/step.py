@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from onnxferry._graph import Agreement, Edge, Graph, Input, Operator, attribute
+from onnxferry._operators import estimator_translator
 from onnxferry._sklearn.data import Block, Data, tensors_of
 from onnxferry._sklearn.reading import Reading, Thresholds, Ties, dtype_name
 from onnxferry._sklearn.tables import (
@@ -199,9 +200,15 @@ class Step:
 
     def _read(self) -> Data:
         actual = type(self.estimator)
+        for operator in self.graph.operators:
+            if operator.name is actual:
+                op = f"{operator.op} {len(self.graph.translators) + 1}"
+                translate = estimator_translator(operator, self.estimator, self.method)
+                self.graph.translators[op] = translate
+                return self.data if self.data.example is None else self.apply(op, operator.level)
         known = next((base for base in actual.__mro__ if _reader_of(base)), None)
         if known is None:
-            return self.refuse(f"{actual.__name__} has no translator")
+            return self.refuse(f"{actual.__name__} has no translator; you can register one")
         if overridden := _overridden(self.estimator, known, self.method):
             return self.refuse(f"{actual.__name__} overrides {known.__name__}.{overridden}")
         reader = _READERS.get(known.__name__ + _REVERSED.get(self.method, ""))
