@@ -1,4 +1,4 @@
-"""The check fails on a wrong file and names the node, and passes a right one that is hard to judge."""
+"""The check fails on a wrong file and names the node, and passes a right one that is hard."""
 
 import subprocess
 import sys
