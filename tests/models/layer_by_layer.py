@@ -69,7 +69,9 @@ def run_layer_by_layer(files, written):
     model = onnx.load(written)
     values = _anchored_values(model)
     with np.load(files.layers) as recorded:
-        expected = {values[node]: array for node, array in recorded.items()}
+        # A float may be optimised away, and is then compared as part of the next layer.
+        kept = {n: a for n, a in recorded.items() if n in values or a.dtype.kind != "f"}
+    expected = {values[node]: array for node, array in kept.items()}
     count = len(model.graph.output)
     for output in model.graph.output:
         expected.pop(output.name, None)

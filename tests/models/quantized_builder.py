@@ -39,13 +39,22 @@ def _is_quantized(node):
     return "quantize" in node["op"] or "quantized" in node.get("attrs", {})
 
 
-def _record_layers(files):
+def _ids_after(nodes, inputs):
+    """The operators that depend on these inputs, and so are no part of a weight."""
+    reached = set()
+    for index, node in enumerate(nodes):
+        if node["name"] in inputs or any(entry[0] in reached for entry in node["inputs"]):
+            reached.add(index)
+    return {index for index in reached if nodes[index]["op"] != "null"}
+
+
+def _record_layers(model, files):
     """Records each quantised node, and each operator whose first output one of those reads."""
     graph = json.loads(files.symbol.read_text())
     nodes = graph["nodes"]
     ids = {index for index, node in enumerate(nodes) if _is_quantized(node)}
     ids |= {entry[0] for index in ids for entry in nodes[index]["inputs"] if entry[1] == 0}
-    ids = sorted(index for index in ids if nodes[index]["op"] != "null")
+    ids = sorted(ids & _ids_after(nodes, model.inputs))
     graph["heads"] = [[index, 0, 0] for index in ids]
     symbol = mx.sym.load_json(json.dumps(graph))
     executor = bind(symbol, load_weights(files.params), files.load(0)[0], {})
@@ -57,7 +66,7 @@ def build_quantized(model, files):
     if model.original:
         _quantize(model, files)
     build(model, files)
-    _record_layers(files)
+    _record_layers(model, files)
 
 
 if __name__ == "__main__":

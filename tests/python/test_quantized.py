@@ -145,3 +145,16 @@ def test_fast_int8_passes_the_check_on_either_type(symbol, dtype, opset):
     symbol.write_text(symbol_json([convolution("block", x, 4.3, addend=x)]))
     path = export(symbol, opset=opset, fast_int8=True)
     assert kernels_of(path)["QLinearConv"] == 1
+
+
+def test_check_sees_the_integers_between_dense_layers_on_sequences(tmp_path):
+    x, weights = Node("_contrib_quantize_v2", calibrated(-2, 2), Variable("data")), {}
+    for name, output in {"first": calibrated(-3, 3), "second": "enable_float_output=True"}.items():
+        flags, body = fused_steps("FullyConnected", "num_hidden=8 no_bias=True flatten=False")
+        attrs = f"quantized=True channel_wise_quantize=True {output}"
+        inputs = x, Variable(f"{name}_weight"), x[1], x[2]
+        x = Node("_sg_mkldnn_fully_connected", attrs, flags, *inputs, name=name, subgraphs=body)
+        weights[f"{name}_weight"] = np.random.default_rng(0).normal(0, 0.3, (8, 8)).astype("f")
+    symbol = save_model(tmp_path / "net", [x], weights)
+    report = onnxferry.export(symbol, tmp_path / "net.onnx", inputs={"data": ("N", 5, 8)}).report
+    assert {"first", "second"} <= {region.name for region in report.check.regions}

@@ -211,22 +211,24 @@ class LayerTranslation {
     if (layer_.dense && stored != dtype) {
       Refuse("MXNet garbles the sum of a quantised dense layer and uint8 data");
     }
-    y = ActivateInSteps(layer_.activation_after_sum, y + RealAddend(), step);
+    y = InShape(ActivateInSteps(layer_.activation_after_sum, y + RealAddend(), step));
     if (stored == kInt8 && dtype == kUint8)
       return Clip(Quantize(y, step, dtype), 0, Highest(kInt8));
     return Cast(Quantize(y, step, stored), dtype);
   }
 
+  // Rounding comes after any Reshape, which the next layer's would absorb. The check needs to see
+  // each layer's integers.
   Values Narrowed(Value y) const {
     const RealRange range = RealRange::Calibrated(context_, layer_);
     const Value step = LayerStepOf(layer_.output_type, range);
-    if (layer_.with_sum) return range.With(InShape(NarrowedSum(y, step)));
+    if (layer_.with_sum) return range.With(NarrowedSum(y, step));
     if (layer_.dense || layer_.is_mxnet2) {
       y = Activate(layer_.activation, y);
     } else if (!DropsClip()) {
       y = ActivateInSteps(layer_.activation, y, step);
     }
-    return range.With(InShape(Quantize(y, step, layer_.output_type)));
+    return range.With(Quantize(InShape(y), step, layer_.output_type));
   }
 
   const FusedLayer& layer_;

@@ -33,14 +33,15 @@ std::vector<Factor> Factors(std::span<const Value> inputs, size_t count, const F
   return factors;
 }
 
-// a times b, over `divisor`. `sums_range` is what MXNet states for an int32 result.
-Values Multiply(const Factor& a, const Factor& b, const FusedAttrs& attrs, float divisor,
-                const std::function<RealRange()>& sums_range) {
-  if (!attrs.quantized) {
-    const Value product = MatMul(a.data, b.data);
-    return {divisor == 1 ? product : product / divisor};
-  }
-  const Value sums = MatMulInteger(a.data, b.data);
+Value Multiply(const Factor& a, const Factor& b, const FusedAttrs& attrs) {
+  return attrs.quantized ? MatMulInteger(a.data, b.data) : MatMul(a.data, b.data);
+}
+
+// The outputs for the products of a and b, over `divisor`. `sums_range` is what MXNet states for an
+// int32 result.
+Values Outputs(Value sums, const Factor& a, const Factor& b, const FusedAttrs& attrs, float divisor,
+               const std::function<RealRange()>& sums_range) {
+  if (!attrs.quantized) return {divisor == 1 ? sums : sums / divisor};
   if (attrs.OutputType() == kInt32) {
     return sums_range().With(divisor == 1 ? sums : Rescale(sums, 1 / divisor, kInt32));
   }
@@ -75,12 +76,11 @@ Values Scores(std::span<const Value> inputs, const FusedAttentionAttrs& attrs) {
   keys.data = MoveAxis(keys.data, 3, 2);
   const Sizes& shape = queries.data.shape();
   const float divisor = attrs.is_mxnet2 ? 1 : std::sqrt(static_cast<float>(shape[3].number()));
+  Value sums = Multiply(queries, keys, attrs);
+  if (!attrs.is_mxnet2) sums = Reshape(sums, {shape[0] * shape[1], shape[2], shape[2]});
   // MXNet forgets to work out this range.
-  Values outputs = Multiply(queries, keys, attrs, divisor, [&] {
-    return RealRange::Symmetric(packed.data.builder().Scalar(kFloat32, 0));
-  });
-  if (!attrs.is_mxnet2) outputs[0] = Reshape(outputs[0], {shape[0] * shape[1], shape[2], shape[2]});
-  return outputs;
+  return Outputs(sums, queries, keys, attrs, divisor,
+                 [&] { return RealRange::Symmetric(sums.builder().Scalar(kFloat32, 0)); });
 }
 
 Values WeightedValues(std::span<const Value> inputs, const FusedAttentionAttrs& attrs) {
@@ -97,12 +97,13 @@ Values WeightedValues(std::span<const Value> inputs, const FusedAttentionAttrs& 
   RequireShape(weights.data, attrs.is_mxnet2 ? by_head : Sizes{batch * attrs.heads, time, time},
                "the attention");
   weights.data = Reshape(weights.data, by_head);
-  Values outputs = Multiply(weights, values, attrs, 1, [&] {
+  const Value by_time = Transpose(Multiply(weights, values, attrs),
+                                  attrs.is_mxnet2 ? Ints{0, 2, 1, 3} : Ints{2, 0, 1, 3});
+  const Value sums =
+      Reshape(by_time, {by_time.size(0), by_time.size(1), Product(by_time.sizes(2))});
+  return Outputs(sums, weights, values, attrs, 1, [&] {
     return ProductRange(values.range, weights.range, attrs.is_mxnet2 ? kInt8 : kUint8);
   });
-  const Value y = Transpose(outputs[0], attrs.is_mxnet2 ? Ints{0, 2, 1, 3} : Ints{2, 0, 1, 3});
-  outputs[0] = Reshape(y, {y.size(0), y.size(1), Product(y.sizes(2))});
-  return outputs;
 }
 
 Values FusedBatchDot(std::span<const Value> inputs, const FusedBatchDotAttrs& attrs) {
@@ -115,7 +116,8 @@ Values FusedBatchDot(std::span<const Value> inputs, const FusedBatchDotAttrs& at
   if (attrs.transpose_b) b.data = MoveAxis(b.data, -1, -2);
   RequireEqual(b.data.sizes(0, -2), a.data.sizes(0, -2), "the batch axes");
   RequireEqual(b.data.size(-2), a.data.size(-1), "the inner size");
-  return Multiply(a, b, attrs, 1, [&] { return ProductRange(b.range, a.range, a.data.dtype()); });
+  return Outputs(Multiply(a, b, attrs), a, b, attrs, 1,
+                 [&] { return ProductRange(b.range, a.range, a.data.dtype()); });
 }
 
 constexpr Translator kFusedProducts[] = {

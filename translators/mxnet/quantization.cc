@@ -19,9 +19,11 @@ Value RoundInAnyRange(Value steps, DType dtype) {
   return RoundTo(Where(IsNaN(steps), dtype == kInt8 ? 127 : 0, steps), dtype);
 }
 
-bool IsFixedAndNotEmpty(const RealRange& range) {
+// QuantizeLinear divides where MXNet multiplies, which may tip a tie the other way. So it is not
+// for weights, nor for a measured range, whose extreme always lies on a tie.
+bool SuitsQuantizeLinear(Value x, const RealRange& range) {
   const std::optional<Tensor> reach = range.Reach().data();
-  return reach && reach->Item<float>() > 0;
+  return !x.constant() && reach && reach->Item<float>() > 0;
 }
 
 Values PassIntegers(Value q, const QuantizeAttrs& attrs) {
@@ -39,8 +41,7 @@ Values QuantizeV2(Value x, const QuantizeAttrs& attrs) {
   RequireDType(x, kFloat32, "the data");
   const DType dtype = attrs.out_type;
   const RealRange range = GivenOrMeasured(x, attrs);
-  // A measured extreme always lies on a tie, which only MXNet's own product tips as MXNet does.
-  const Value q = IsFixedAndNotEmpty(range)
+  const Value q = SuitsQuantizeLinear(x, range)
                       ? QuantizeApart(x, StepOf(dtype, range), dtype)
                       : RoundInAnyRange(x * (StepsOf(dtype) / range.Reach()), dtype);
   return Stated(range, dtype).With(q);
@@ -51,7 +52,7 @@ Values QuantizeInRange(Value x, Value min, Value max, const QuantizeInRangeAttrs
   RequireDType(x, kFloat32, "the data");
   const RealRange range = {min, max};
   const DType dtype = attrs.out_type;
-  const Value q = IsFixedAndNotEmpty(range)
+  const Value q = SuitsQuantizeLinear(x, range)
                       ? QuantizeApart(x, range.Reach() / Highest(dtype), dtype)
                       : RoundInAnyRange(x * (Highest(dtype) / range.Reach()), dtype);
   return Stated(range, dtype).With(q);

@@ -54,6 +54,7 @@ CASES = [
     from_floats(V2, Values(np.zeros((2, 3)))),
     from_floats(V2, "out_type=auto", calibrated(0, 0), Values([-1, 0, 1])),
     from_floats(V2, calibrated(-1.3, 1.3), RESTORED),
+    from_floats(V2, calibrated(-2.3, 2.3), Values(HALVES * (2.3 / 127.5), weight=True)),
     from_floats(V2, "out_type=auto", calibrated(-1.7, 1.2), Random(3, 40), mxnet=2),
     from_floats(V2, "out_type=uint8", Random(3, 40, low=0), mxnet=2),
     quantized_case(V2, "out_type={dtype}", steps(3, 4)),
