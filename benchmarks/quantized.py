@@ -41,7 +41,7 @@ def quantized(model: Model, calibration: str) -> QuantizedModel:
     )
 
 
-def export(model: Model, written: Path, onnxferry: Path, *flags: str) -> Path:
+def export(model: Model, written: Path, onnxferry: Path, *flags: str | Path) -> Path:
     source = source_arguments(built(model), model.fixed_inputs())
     command: Command = [onnxferry, "export", *source, "-o", written, *flags]
     result = measure(command)
@@ -78,9 +78,11 @@ def run_in_turns(paths: list[Path], sample: dict) -> tuple[list[list], list[floa
 
 def judge(model: QuantizedModel, floats: Path, onnxferry: Path) -> tuple[list[str], list[str]]:
     """The model's rows in the tables of agreement and of cost."""
-    faithful = export(model, floats.with_name("faithful.onnx"), onnxferry)
+    files = built(model)
+    proof: Command = ["--sample", files.sample(0), "--expect", files.expected(0)]
+    faithful = export(model, floats.with_name("faithful.onnx"), onnxferry, *proof)
     fast = export(model, floats.with_name("fast.onnx"), onnxferry, "--fast-int8")
-    sample, in_mxnet = built(model).load(0)
+    sample, in_mxnet = files.load(0)
     in_floats = built(model.original).load(0)[1]
     (_, *ours), times = run_in_turns([floats, faithful, fast], sample)
     errors = [disagreement(model, outputs, in_mxnet) for outputs in ours]

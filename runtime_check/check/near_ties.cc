@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <vector>
 
 namespace onnxferry::check {
@@ -74,6 +76,16 @@ bool ChanceExplains(SourceRun& run, const Span& span, const Substitutes& substit
   return false;
 }
 
+// In the 2-norm. NaN for tensors of different shapes.
+double Distance(const Tensor& a, const Tensor& b) {
+  if (a.shape() != b.shape()) return std::nan("");
+  const std::vector<double> first = a.ToVector<double>();
+  const std::vector<double> second = b.ToVector<double>();
+  return std::sqrt(std::transform_reduce(first.begin(), first.end(), second.begin(), 0.0,
+                                         std::plus(),
+                                         [](double x, double y) { return (x - y) * (x - y); }));
+}
+
 }  // namespace
 
 bool RoundingExplains(SourceRun& run, const Span& span, const Substitutes& substitutes,
@@ -95,6 +107,11 @@ bool RoundingExplains(SourceRun& run, const Span& span, const Substitutes& subst
     if (!result) continue;
     if (numeric) envelope.Add(*result);
     if (Compare(*result, file, standard).passed() || envelope.Encloses(standard)) return true;
+    // Over many quantised layers, one tie tips ever more, and no two runs tip the same ones.
+    if (standard.end_to_end && span.agreement == Agreement::kQuantized &&
+        Distance(source, file) < 2 * Distance(source, *result)) {
+      return true;
+    }
 
     // A tie among many takes many replays to tip every way, so go on while they explain more.
     if (numeric && span.decides && envelope.CountOutside() < 0.9 * outside) {

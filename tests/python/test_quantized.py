@@ -13,7 +13,7 @@ import onnxferry
 from operators.fused_layers import RELU, fused_steps
 from operators.quantized_cases import calibrated
 from support.built import command
-from support.mxnet_files import Node, Variable, save_model, symbol_json
+from support.mxnet_files import Node, Variable, params_bytes, save_model, symbol_json
 from support.runtime import load_session, run_session
 
 CHANNELS = 24
@@ -68,8 +68,38 @@ def test_weights_stay_8_bit(symbol, opset):
     assert [weight.data_type for weight in weights] == 3 * [onnx.TensorProto.INT8]
 
 
+def test_int8_data_is_pooled_joined_and_flattened_as_it_is(symbol):
+    x = Node("_contrib_quantize_v2", calibrated(-REACH, REACH), Variable("data"))
+    x = Node("_contrib_quantized_pooling", "kernel=(2,2) pool_type=max", x, x[1], x[2])
+    x = Node("_contrib_quantized_concat", "num_args=2", x, x, x[1], x[2], x[1], x[2])
+    symbol.write_text(symbol_json([Node("_contrib_quantized_flatten", x, x[1], x[2])]))
+    symbol.with_name("net-0000.params").write_bytes(params_bytes({}))
+    ops = [node.op_type for node in onnx.load(export(symbol)).graph.node]
+    assert ops == ["QuantizeLinear", "MaxPool", "Concat", "Reshape"]
+
+
 def test_runtime_runs_all_but_the_sum_on_integers(symbol):
     assert kernels_of(export(symbol))["QLinearConv"] == 2
+
+
+def test_a_bias_of_the_wrong_length_is_rejected(symbol):
+    x = Node("_contrib_quantize_v2", calibrated(-REACH, REACH), Variable("data"))
+    shapes = {"stem_weight": (CHANNELS, CHANNELS, 3, 3), "stem_bias": 2}
+    weights = {name: np.ones(shape, np.float32) for name, shape in shapes.items()}
+    save_model(symbol.with_name("net"), [convolution("stem", x, 1)], weights)
+    with pytest.raises(onnxferry.BadInputError, match="the bias"):
+        export(symbol)
+    with pytest.raises(onnxferry.BadInputError, match="each vector"):
+        onnxferry.run(symbol, np.ones((1, CHANNELS, 4, 4), np.float32))
+
+
+def test_inspect_needs_no_quantised_weights(tmp_path):
+    x = Node("_contrib_quantize_v2", calibrated(-REACH, REACH), Variable("data"))
+    weight, *ends = (Variable(f"fc_weight_quantize{end}") for end in ("", "_min", "_max"))
+    attrs = "num_hidden=3 no_bias=True"
+    dense = Node("_contrib_quantized_fully_connected", attrs, x, weight, x[1], x[2], *ends)
+    report = onnxferry.inspect(save_model(tmp_path / "net", [dense]), inputs=INPUTS)
+    assert not report.blockers
 
 
 def test_check_accepts_steps_at_ties(symbol):
@@ -110,6 +140,17 @@ def test_check_blames_a_wrong_scale(symbol, layer, op, rank, factor):
     assert "too many for rounding at ties" in str(failure.value)
 
 
+def test_saved_outputs_may_differ_as_much_as_ties_move_them(symbol):
+    data = np.random.default_rng(1).normal(size=(32, CHANNELS, 16, 16)).astype(np.float32)
+    moved = data.copy()
+    moved[0, 0, 8, 8] += REACH / 127.5
+    (exact,), (tipped,) = (onnxferry.run(symbol, each).values() for each in (data, moved))
+    assert np.abs(tipped - exact).max() > 1e-3 * np.abs(exact).max()
+    export(symbol, sample=data, expect=tipped)
+    with pytest.raises(onnxferry.CheckFailedError):
+        export(symbol, sample=data, expect=1.02 * exact)
+
+
 def test_fast_int8_runs_the_sum_on_integers_and_reports_its_cost(symbol, tmp_path):
     sample = {"data": np.random.default_rng(1).normal(size=(2, CHANNELS, 16, 16)).astype("float32")}
     path = tmp_path / "fast.onnx"
@@ -132,7 +173,7 @@ def test_a_fast_file_is_checked_as_one(symbol, tmp_path):
     command("check", symbol, path)
 
     model = onnx.load(path)
-    others = {e.key: e.value for e in model.metadata_props if e.key != "onnxferry.fast_int8"}
+    others = {e.key: e.value for e in model.metadata_props if e.key != "onnxferry.options"}
     onnx.helper.set_model_props(model, others)
     onnx.save(model, path)
     assert 'first at node "block"' in command("check", symbol, path, status=1).stderr

@@ -37,6 +37,12 @@ class FusedPrimitive {
       : layer_(layer), interpreter_(call.context), in_(layer, call.inputs) {}
 
   Tensors Run() {
+    for (const Tensor& each : {in_.bias, in_.gamma, in_.beta, in_.mean, in_.variance}) {
+      Require(!each.defined() || each.count() == layer_.channels(), "each vector must have ",
+              layer_.channels(), " elements");
+    }
+    Require(in_.weight.size(0) == layer_.channels(), "the weight must have ", layer_.channels(),
+            " rows");
     if (layer_.norm) UpdateWeightAndBias();
     if (!layer_.quantized) return {SumAndActivate(Eltwise(layer_.activation, Products()), 1)};
 

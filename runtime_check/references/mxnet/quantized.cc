@@ -16,6 +16,7 @@
 #include "runtime_check/kernels/pooling.h"
 #include "runtime_check/reference.h"
 #include "runtime_check/references/mxnet/common/axis.h"
+#include "runtime_check/references/mxnet/common/expect.h"
 #include "runtime_check/references/mxnet/common/window.h"
 
 namespace onnxferry::mxnet {
@@ -111,6 +112,9 @@ Tensors Multiply(const Tensor& a, const Tensor& b, const Tensor& a_min, const Te
 Tensors BatchNorm(Tensor q, const Tensor& gamma, const Tensor& beta, const Tensor& mean,
                   const Tensor& variance, const Tensor& min, const Tensor& max,
                   const BatchNormAttrs& norm, const CalibrationAttrs& attrs) {
+  for (const Tensor& each : {gamma, beta, mean, variance}) {
+    ExpectShape(each, {q.size(1)}, "each vector");
+  }
   if (q.dtype() == kUint8) q = Reorder(q, QuantizedRange(kInt8) / QuantizedRange(kUint8), kInt8);
   const MinMax range = MinMax::Of(attrs);
   const float max_abs_data = MinMax{min, max}.MaxAbs();

@@ -30,6 +30,11 @@ NOT_FUSED = "does not fuse"
 SAME = "kernel=(3,3) pad=(1,1)"
 
 
+def in_float32(outputs):
+    """Some of oneDNN's kernels round int32 sums to float32 and back, and others do not."""
+    return [output.astype("float32") for output in outputs]
+
+
 def fused_case(op, output, flags, inputs, **options):
     """`output` is None for a layer of floats, and else the attributes of a quantised one."""
     if output is None:
@@ -50,6 +55,7 @@ def convolution(
     mxnet=1,
     dtypes=EIGHT_BITS,
     flags="",
+    fed_range=False,
     refused=None,
     **fused,
 ):
@@ -63,7 +69,7 @@ def convolution(
         inputs += [*(floats(weight[0]) for _ in range(3)), floats(weight[0], low=0.5, high=2)]
     inputs += [draw(*data, dtype=addend)] if addend else []
     if output is not None:
-        inputs += span(0, 3.1) + (span(0, 2.3) if addend else [])
+        inputs += span(0, 3.1, fed=fed_range) + (span(0, 2.3) if addend else [])
     options = {"dtypes": "float32" if output is None else dtypes, "subgraphs": subgraphs}
     op = f"{PREFIXES[mxnet]}_conv"
     return fused_case(
@@ -79,6 +85,7 @@ def dense(
     bias=1,
     bias_dtype="int8",
     per_channel=False,
+    fed_range=False,
     addend=None,
     act=None,
     mxnet=1,
@@ -86,7 +93,10 @@ def dense(
 ):
     attrs = f"num_hidden=7 no_bias={not bias} {attrs}"
     flags, subgraphs = fused_steps("FullyConnected", attrs, act=act, add=bool(addend))
-    inputs, ranges = [Random(*data) if output is None else steps(*data)], span(0, 3.1)
+    inputs, ranges = (
+        [Random(*data) if output is None else steps(*data)],
+        span(0, 3.1, fed=fed_range),
+    )
     if output is None or per_channel:
         inputs += [floats(7, 12, low=-0.6, high=0.6), *([floats(7)] if bias else [])]
     else:
@@ -129,6 +139,7 @@ def convolutions(mxnet):
     yield unsigned(NARROW, addend="int8", act=CLIP, refused=NOT_FUSED)
     yield unsigned(NARROW, addend="int8", act_after=LEAKY)
     yield unsigned(NARROW, act=RELU, flags="with_relu=true")
+    yield case(NARROW, fed_range=True)
     yield unsigned(calibrated(-3e6, 3e6), bias=3e6)
     yield case(NARROW, "kernel=(2,3) stride=(2,1) dilate=(1,2)", weight=(5, 4, 2, 3))
     yield case(NARROW, f"{SAME} num_group=4", weight=(4, 1, 3, 3), act=RELU)
@@ -165,7 +176,10 @@ def dense_layers(mxnet):
     yield case(NARROW, per_channel=True)
     yield case(NARROW, per_channel=True, act=RELU, bias=0)
     yield case(FLOAT_OUTPUT, "flatten=False", data=(3, 2, 12), per_channel=True)
-    yield case(FLOAT_OUTPUT, bias=900)
+    # A bias this large makes MXNet coarsen the weights.
+    yield case(SUMS_ONLY, bias=3e5, defined=in_float32)
+    yield case(SUMS_ONLY, bias=3e5, fed_range=True, defined=in_float32)
+    yield case(NARROW, fed_range=True)
     if mxnet == 2:
         yield case(NARROW, bias_dtype="int32")
         yield case(None, addend="float32")
