@@ -26,21 +26,8 @@ from support.runtime import load_session, run_session
 pytestmark = pytest.mark.corpus
 
 
-# These use operators that have no translator. Anything but a refusal must still be right.
-UNSUPPORTED = {
-    "mask-rcnn-resnet18",
-    "mobileface-det-yolo",
-    "ssd512-vgg16",
-}
-
-
 def each(models):
-    refused = pytest.mark.xfail(raises=onnxferry.UnsupportedError, strict=False)
-    cases = [
-        pytest.param(model, id=model.name, marks=[refused] if model.name in UNSUPPORTED else [])
-        for model in models
-    ]
-    return pytest.mark.parametrize("model", cases)
+    return pytest.mark.parametrize("model", models, ids=lambda model: model.name)
 
 
 @pytest.fixture

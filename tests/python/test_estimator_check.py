@@ -178,7 +178,7 @@ def test_refuses_every_blocker_at_once_by_path(path):
     found = blockers(model, frame)
     assert found.pop("Pipeline/columns/date").endswith("<lambda> has no translator")
     assert found == {
-        "Pipeline/columns/own/doubler": "Doubler has no translator",
+        "Pipeline/columns/own/doubler": "Doubler has no translator; you can register one",
         "Pipeline/model": "ShyClassifier overrides LogisticRegression.predict_proba",
     }
     with pytest.raises(onnxferry.UnsupportedError, match="(?s)Doubler.*lambda.*ShyClassifier"):
@@ -190,7 +190,7 @@ def test_reads_on_past_an_unfitted_step():
     union = make_union(Doubler(), StandardScaler()).fit(X)
     assert blockers(Pipeline([("a", StandardScaler()), ("b", union), ("c", Ridge())]), X) == {
         "Pipeline/a": "StandardScaler is not fitted",
-        "Pipeline/b/doubler": "Doubler has no translator",
+        "Pipeline/b/doubler": "Doubler has no translator; you can register one",
         "Pipeline/c": "Ridge is not fitted",
     }
 

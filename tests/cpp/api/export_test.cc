@@ -7,6 +7,7 @@
 
 #include "api/onnxferry.h"
 #include "core/pending_file.h"
+#include "runtime_check/kernels/parallel.h"
 #include "tests/cpp/support/scratch_folder.h"
 
 namespace onnxferry {
@@ -60,6 +61,30 @@ class ExportTest : public testing::Test {
   ScratchFolder folder_;
   std::filesystem::path file_ = folder_ / "model.onnx";
 };
+
+TEST_F(ExportTest, GivesTheSameBytesFromAndToMemory) {
+  const SavedModel saved = {Bytes::Map("examples/shapes/shapes-symbol.json"),
+                            Bytes::Map("examples/shapes/shapes-0000.params")};
+  const absl::StatusOr<Converted> converted = Convert(saved);
+  ASSERT_TRUE(converted.ok()) << converted.status();
+  EXPECT_TRUE(converted->report.check->passed);
+  ASSERT_TRUE(Export(saved, file_).ok());
+  EXPECT_EQ(Bytes::Map(file_).view, converted->onnx);
+  EXPECT_EQ(Convert(SavedModel{saved.graph}).status().code(), kBadInput);
+}
+
+TEST_F(ExportTest, KeepsToItsLimitOnThreads) {
+  Options options = WithTwice(2);
+  options.threads = 1;
+  int ranges = 0;
+  options.operators[0].reference = [&](const ReferenceCall& call) {
+    ranges = 0;
+    kernels::ParallelFor(64, 1 << 20, [&](int64_t, int64_t) { ++ranges; });
+    return TwiceReference(call);
+  };
+  ASSERT_TRUE(Convert(ToyModel(), options).ok());
+  EXPECT_EQ(ranges, 1);
+}
 
 TEST_F(ExportTest, ExportsChecksAndRunsTheCallersOwnModel) {
   const absl::StatusOr<Report> report = Export(ToyModel(), file_, WithTwice(2));

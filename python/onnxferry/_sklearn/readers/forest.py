@@ -40,7 +40,7 @@ def _before_rounding(thresholds: NDArray[np.float64]) -> NDArray[np.float64]:
     """Where a comparison tips for a number that is first rounded to float32."""
     nearest = thresholds.astype(np.float32)
     other = np.nextafter(nearest, np.where(nearest > thresholds, -np.inf, np.inf).astype("f4"))
-    return (nearest.astype(np.float64) + other) / 2
+    return np.asarray((nearest.astype(np.float64) + other) / 2)
 
 
 def decision_trees(
