@@ -135,6 +135,7 @@ def test_csv_as_spreadsheets_save_it(options):
     [
         (b"", "empty"),
         (b"age,income,city\n", "no rows"),
+        (b"sep=|\r\nage|income|city\r\n20|1|\r\n", r"columns \['city'\] are empty"),
         (b"age,city\n20,Oslo\n", r"lacks the columns \['income'\]"),
         (b'age,income,city\n20,"1,234.5",Oslo\n', "formatted number '1,234.5'"),
         (

@@ -66,8 +66,10 @@ def _separator(text: str) -> str:
     return next(splits, ",")
 
 
-def _require_plain_numbers(table: Any, decimal: str) -> None:
-    """A column of formatted numbers would quietly become a column of strings."""
+def _require_clear_types(table: Any, decimal: str) -> None:
+    """Formatted numbers would quietly become strings, and a column of nothing floats."""
+    if empty := [label for label, column in table.items() if len(column) and column.isna().all()]:
+        raise ValueError(f"the columns {empty} are empty, so their types cannot be told")
     for label, column in table.select_dtypes(exclude=["number", "bool"]).items():
         cells = column.dropna().astype(str)
         if cells.str.fullmatch(_FORMATTED_NUMBER).all() and cells.str.contains("[.,]").any():
@@ -82,7 +84,8 @@ def _require_plain_numbers(table: Any, decimal: str) -> None:
 def _read_csv(path: Path, names: Sequence[str]) -> Any:
     pandas = _library("pandas", "reading CSV")
     text = path.read_text("utf-8-sig")
-    separator = _separator(text)
+    hint = re.match(r"sep=(.)\n", text)  # Excel's way to state it.
+    text, separator = (text[hint.end() :], hint[1]) if hint else (text, _separator(text))
     # Spreadsheets write empty rows, which would turn integers into floats.
     rows = [row for row in csv.reader(io.StringIO(text), delimiter=separator) if any(row)]
     if not rows:
@@ -99,7 +102,7 @@ def _read_csv(path: Path, names: Sequence[str]) -> Any:
         float_precision="round_trip",
     )
     table = table.rename(columns=lambda label: label if label in names else str(label).strip())
-    _require_plain_numbers(table.filter(names) if names else table, decimal)
+    _require_clear_types(table.filter(names) if names else table, decimal)
     # A matrix of whole numbers is seldom meant to rule out fractions.
     return table if names else table.astype(dict.fromkeys(table.select_dtypes(int), float))
 
