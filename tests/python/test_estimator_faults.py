@@ -1,6 +1,7 @@
 """The ways in which other exporters are known to change what scikit-learn predicts."""
 
 import json
+import pickle
 import sys
 
 import numpy as np
@@ -229,6 +230,14 @@ def test_isolation_forest_does_not_get_nodes_for_each_tree(path):
         return len(onnx.load(path).graph.node)
 
     assert nodes(100) == nodes(10)
+
+
+def test_a_forest_is_far_smaller_than_its_pickle(path):
+    """So one whose pickle has 1 GB stays well inside protobuf's limit of 2."""
+    x, y = table()
+    model = make_pipeline(StandardScaler(), RandomForestClassifier(10, random_state=0)).fit(x, y)
+    result = assert_exports(model, path, x[:FITTED], x[FITTED:] + 1)
+    assert result.report.file_bytes < len(pickle.dumps(model)) / 4
 
 
 def test_export_needs_neither_onnx_nor_its_runtime(path):

@@ -126,6 +126,15 @@ def test_check_op():
     assert onnxferry.check_op("cast", x, dtype=np.int32).outputs[0].dtype == np.int32
 
 
+def test_coverage_of_estimators():
+    sklearn = onnxferry.coverage().frameworks["sklearn"]
+    assert (sklearn.operators, sklearn.in_own_exporter) == (190, 139)
+    assert sklearn.supported >= 170
+    assert all(row.supported or len(row.notes) > 1 for row in sklearn.rows)
+    results = {row.op: row.own_exporter_result for row in sklearn.rows}
+    assert results["TunedThresholdClassifierCV"] == "skl2onnx: wrong"
+
+
 def test_coverage():
     mxnet = onnxferry.coverage().frameworks["mxnet"]
     needed = [row for row in mxnet.rows if row.for_inference]

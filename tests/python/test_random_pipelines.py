@@ -1,7 +1,8 @@
-"""Seeded pipelines agree with scikit-learn in ONNX Runtime. `--pipelines N` sets how many."""
+"""Seeded pipelines agree with scikit-learn in ONNX Runtime, or are refused. See `--pipelines`."""
 
 import pytest
 
+import onnxferry
 from support.estimators import assert_exports
 from support.random_pipelines import random_pipeline
 
@@ -15,4 +16,9 @@ def pytest_generate_tests(metafunc):
 def test_random_pipeline(seed, tmp_path):
     model, sample, rows = random_pipeline(seed)
     print(model)
-    assert_exports(model, tmp_path / "model.onnx", sample, rows)
+    try:
+        assert_exports(model, tmp_path / "model.onnx", sample, rows)
+    except onnxferry.UnsupportedError as error:
+        # Every step is supported, so this is the one reason that is due.
+        assert all("how the steps before it round" in b.reason for b in error.report.blockers)
+        pytest.xfail(str(error))

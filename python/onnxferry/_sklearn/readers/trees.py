@@ -153,13 +153,12 @@ def _with_codes_first(step: Step, categorical: list[int], numeric: list[int]) ->
 
 
 def _thresholds_by_column(model: Any) -> list[NDArray[Any]]:
-    """The estimator itself has its categorical columns first."""
-    categorical = model.is_categorical_
-    columns = [] if categorical is None else np.flatnonzero(categorical).tolist()
-    thresholds = list(model._bin_mapper.bin_thresholds_[len(columns) :])
-    for column in columns:
-        thresholds.insert(column, np.empty(0))
-    return thresholds
+    nodes = np.concatenate([predictor.nodes for turn in model._predictors for predictor in turn])
+    splits = nodes[(nodes["is_leaf"] | nodes["is_categorical"]) == 0]
+    features = np.arange(model.n_features_in_)
+    if model.is_categorical_ is not None:  # The estimator has its categorical columns first.
+        features = np.argsort(np.argsort(~model.is_categorical_, kind="stable"))
+    return [splits["num_threshold"][splits["feature_idx"] == feature] for feature in features]
 
 
 @reads("HistGradientBoostingClassifier", "HistGradientBoostingRegressor")
