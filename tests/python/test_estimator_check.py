@@ -118,6 +118,8 @@ def test_leaves_out_rejected_rows_of_the_sample(path):
     [
         (None, "pass sample="),
         (FRAME[:0], "no rows"),
+        (FRAME.to_dict("list"), "is a dict"),
+        ([[1, 2], [3]], "not a table"),
         (FRAME.drop(columns="city"), "columns are missing"),
         (FRAME.assign(city="Pune"), "unknown categories"),
     ],
@@ -160,10 +162,10 @@ class ShyClassifier(LogisticRegression):
 
 
 def blockers(model, sample):
-    return {
-        blocker.context.split('"')[1]: blocker.reason
-        for blocker in onnxferry.inspect(model, sample=sample).blockers
-    }
+    found = onnxferry.inspect(model, sample=sample).blockers
+    by_path = {blocker.context.split('"')[1]: blocker.reason for blocker in found}
+    assert len(by_path) == len(found)
+    return by_path
 
 
 def test_refuses_every_blocker_at_once_by_path(path):

@@ -117,6 +117,19 @@ def _metadata(estimator: Any, feeder: Feeder) -> dict[str, str]:
     return metadata
 
 
+def _table_of(sample: Any) -> Any:
+    try:
+        table = as_table(sample)
+    except (TypeError, ValueError) as error:
+        raise BadInputError(f"the sample is not a table: {error}") from error
+    if not table.shape:
+        kind = type(sample).__name__
+        raise BadInputError(f"the sample is a {kind}; give an array, a list or a data frame")
+    if table.shape[0] == 0:
+        raise BadInputError("the sample has no rows")
+    return table
+
+
 def _converted(table: Any, dtype: DTypeLike) -> Any:
     if np.dtype(dtype) not in (np.float32, np.float64):
         raise BadInputError(f"an estimator computes in float32 or float64, not {np.dtype(dtype)}")
@@ -207,7 +220,9 @@ def _read_estimator(
     offered = [method for method in METHODS if hasattr(estimator, method)]
     if file and file.is_ours:
         chosen = chosen or _methods_in(file)
-    if not offered or not set(chosen) <= set(offered):
+    if not offered:
+        raise BadInputError(f"{name} has none of the methods that work on new data: {METHODS}")
+    if not set(chosen) <= set(offered):
         raise BadInputError(f"{name}: the methods that can be exported are {offered}")
     methods = chosen or offered
     read = _read_on_accepted_rows(estimator, methods, table, operators)
@@ -248,9 +263,7 @@ def read_model(
         estimator, notes = load_estimator(Path(estimator))
     if isinstance(sample, str | PathLike):
         sample = read_sample(Path(sample), estimator)
-    table = as_table(sample)
-    if not table.shape or table.shape[0] == 0:
-        raise BadInputError("the sample has no rows")
+    table = _table_of(sample)
     table = table if dtype is None else _converted(table, dtype)
     file = None if existing is None else OnnxFile.read(existing)
     table = file.converted(table) if file else table

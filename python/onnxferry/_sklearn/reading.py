@@ -43,6 +43,7 @@ class Reading(Graph):
     """For an input of strings, the one that takes them as UTF-8."""
     results: dict[Hashable, tuple[Any, Data]] = field(default_factory=dict)
     """Of the steps read so far, each with its estimator."""
+    refusals: dict[Hashable, Edge] = field(default_factory=dict)
     _arranged: dict[Hashable, Edge] = field(default_factory=dict)
 
     def _arrange(

@@ -184,9 +184,11 @@ class Step:
     def refuse(self, reason: str) -> Data:
         """Reading goes on, so that every reason is reported at once."""
         name = type(self.estimator).__name__
-        edge = self.graph.add(
-            self._node(name, self.data.edges, Agreement.EXACT, {"refused": reason})
-        )
+        key = (self.path, reason, *self.data.edges)  # Each method may find the same.
+        if key not in self.graph.refusals:
+            node = self._node(name, self.data.edges, Agreement.EXACT, {"refused": reason})
+            self.graph.refusals[key] = self.graph.add(node)
+        edge = self.graph.refusals[key]
         try:
             return Data.of_node(edge.node, self.call(self.data.example))
         except Exception:  # Whatever an unknown or unfitted estimator raises.
