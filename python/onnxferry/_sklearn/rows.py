@@ -121,7 +121,7 @@ class RowMaker:
             whole = (example.dtypes.iloc[position] if is_frame(example) else block.dtype).kind
             for offset in range(block.width):
                 place = f"{name}[:, {offset}]" if block.row_shape else f'"{name}"'
-                yield Column(place, position, offset, whole in "biu")
+                yield Column(place, position, offset, whole in "biu" or block.dtype.kind in "biu")
 
     def _some(self, items: Sequence[Any], count: int) -> list[Any]:
         return [items[index] for index in sorted(self._random.permutation(len(items))[:count])]

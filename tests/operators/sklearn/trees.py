@@ -63,7 +63,7 @@ def few_distinct_rows(rng):
 
 def numeric_frame(rng):
     frame, y = DATA["frame"](rng)
-    return frame.drop(columns=["city", "plan"]), y
+    return frame.drop(columns=["city", "plan"]).astype({"age": "category"}), y
 
 
 def codes(rng):
