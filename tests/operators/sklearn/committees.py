@@ -7,7 +7,7 @@ from sklearn.ensemble import (
 )
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import NearestCentroid
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, NearestCentroid
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeRegressor
 
@@ -52,6 +52,7 @@ CASES = [
     Case(BaggingClassifier(LogisticRegression(), **THREE), full_frame, DOUBLE),
     Case(BaggingClassifier(SVC(), **THREE), "binary", DOUBLE),
     Case(BaggingClassifier(NearestCentroid(), **THREE), dtypes=DOUBLE),
+    Case(BaggingClassifier(KNeighborsClassifier(), **THREE)),
     Case(BaggingClassifier(Unweighted(), max_samples=0.4, **FEW), rare_class, DOUBLE),
     Case(BaggingClassifier(OwnTree(), **THREE), dtypes=SINGLE, refused="OwnTree overrides"),
     Case(BaggingRegressor(**FEW), dtypes=NUMBERS),
@@ -64,5 +65,6 @@ CASES = [
     Case(AdaBoostClassifier(GaussianNB(), **THREE)),
     Case(AdaBoostClassifier(RidgeClassifier(alpha=0.01), **THREE), "binary", DOUBLE),
     Case(AdaBoostRegressor(**FEW), dtypes=NUMBERS, exact=True),
+    Case(AdaBoostRegressor(KNeighborsRegressor(), **THREE), dtypes=DOUBLE),
     Case(AdaBoostRegressor(Ridge(), loss="square", **THREE)),
 ]

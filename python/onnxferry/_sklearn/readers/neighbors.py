@@ -8,12 +8,13 @@ from __future__ import annotations
 import copy
 import warnings
 from dataclasses import replace
-from typing import Any
+from functools import cache
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from onnxferry._graph import Agreement
+from onnxferry._graph import Agreement, Operator
 from onnxferry._sklearn.data import Data, dense
 from onnxferry._sklearn.readers.distances import centering, kernel_axes, kernel_expansion
 from onnxferry._sklearn.readers.metrics import (
@@ -25,6 +26,9 @@ from onnxferry._sklearn.readers.metrics import (
 from onnxferry._sklearn.readers.scores import Head, form_of, inliers, largest, scored
 from onnxferry._sklearn.step import Step, reads
 from onnxferry._sklearn.tables import is_sparse, table_like
+
+# Bounds how far past the neighbours the check looks for ties.
+_MOST_COPIES = 32
 
 
 def _with(model: Any, **changes: Any) -> Any:
@@ -53,22 +57,52 @@ def _search(step: Step, search: Any, op: str, **attributes: Any) -> Data:
     return step.apply(op, Agreement.SELECTED, points=points, **metric, **attributes)
 
 
+def _originals(search: Any) -> NDArray[Any]:
+    """One number for all copies of a fitted row and its target, such as a bootstrap makes."""
+    if getattr(search, "_y", None) is not None:
+        rows = np.column_stack([dense(search._fit_X), search._y])
+        _, originals, copies = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
+        if copies.max() <= _MOST_COPIES:
+            return originals.ravel()
+    return np.arange(search.n_samples_fit_)
+
+
+def _first_copies(indices: NDArray[Any], originals: NDArray[Any]) -> NDArray[Any]:
+    """scikit-learn takes the copies of a row in any order, and the file takes the first ones."""
+    found, order = originals[indices], np.argsort(originals, kind="stable")
+    earlier = np.zeros_like(indices)
+    for shift in range(1, _MOST_COPIES):
+        earlier[:, shift:] += found[:, shift:] == found[:, :-shift]
+    return np.asarray(order[np.searchsorted(originals[order], found) + earlier], indices.dtype)
+
+
 def _nearest(step: Step) -> Data:
     search = step.estimator
-    count = min(search.n_neighbors + 1, search.n_samples_fit_)
+    originals = cache(lambda: _originals(search))
 
     def ties(table: Any) -> NDArray[np.bool_]:
-        distances = search.kneighbors(table, count)[0]
+        count = min(search.n_neighbors + np.bincount(originals()).max(), search.n_samples_fit_)
+        distances, indices = search.kneighbors(table, count)
         if search.effective_metric_ == "nan_euclidean":
             gaps = np.diff(distances**2, prepend=0)
             return np.asarray(~(gaps > _noise_of_squares(table, search._fit_X)).all(axis=1))
         unit = search.effective_metric_ in ("cosine", "correlation")
         least = rounding(table, search._fit_X) * (1 if unit else distances[:, 1:])
-        return np.asarray(~(np.diff(distances) > least).all(axis=1))
+        are_copies = np.diff(originals()[indices]) == 0
+        return np.asarray(~((np.diff(distances) > least) | are_copies).all(axis=1))
 
     step.ties_where(ties)
     dtype = step.call(step.data.example)[0].dtype.name
-    return _search(step, search, "nearest", count=search.n_neighbors, dtype=dtype)
+    result = _search(step, search, "nearest", count=search.n_neighbors, dtype=dtype)
+    node = cast(Operator, step.graph.nodes[result.edges[0].node])
+    live = node.reference
+
+    def reference(*arrays: Any) -> list[Any]:
+        distances, indices = live(*arrays)
+        return [distances, _first_copies(indices, originals())]
+
+    node.reference = reference
+    return result
 
 
 def _neighbors(step: Step, search: Any, count: int) -> Data:
