@@ -82,6 +82,7 @@ def time_files(name: str, paths: dict[str, Path], rounds: int, clock: Clock) -> 
 
     times: dict[int, Any] = {count: defaultdict(list) for count in RUNS_PER_ROUND}
     for _ in range(rounds):
+        sessions = dict(reversed(sessions.items()))  # Whichever goes first finds colder caches.
         for count, runs in RUNS_PER_ROUND.items():
             for side, session in sessions.items():
                 batches = [feeds_for(session, rows[i : i + count]) for i in range(runs)]
@@ -129,7 +130,7 @@ def compare_files(names: list[str], paths: dict[str, Path], rounds: int, clock: 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", help=f"any of {', '.join(TASKS)}; by default all")
-    parser.add_argument("--rounds", type=int, default=7, help="of running the files")
+    parser.add_argument("--rounds", type=int, default=8, help="of running the files")
     parser.add_argument("--exports", type=int, default=3, help="rounds of exporting the forest")
     parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy")
     options = parser.parse_args()
