@@ -9,6 +9,8 @@ namespace {
 
 // A result this small is cheaper to store than to compute, whatever it is made from.
 constexpr int64_t kSmallBytes = 16 << 10;
+// So is a range, up to this size, since some runtimes cannot compute one.
+constexpr int64_t kRangeBytes = 1 << 20;
 // Work on no more elements than this is done at once, so that equal results are shared.
 constexpr int64_t kImmediateElements = 256;
 // A recipe is run anew for each of its users, so a long one is run once and kept instead.
@@ -19,6 +21,14 @@ constexpr int64_t kMaxRecipeSteps = 32;
 bool IsRandom(const Node& node) {
   return node.op.starts_with("Random") || node.op == "Multinomial" || node.op == "Bernoulli" ||
          node.op == "Dropout";
+}
+
+bool IsScalar(Value x, double number) {
+  const std::optional<Tensor> data = x.rank() == 0 ? x.data() : std::nullopt;
+  if (!data || x.dtype() == kString) return false;
+  const Tensor literal = Tensor::Scalar(number);
+  return data->Item<double>() ==
+         (IsFloat(x.dtype()) ? literal.As(x.dtype()).Item<double>() : number);
 }
 
 std::optional<Values> Fold(Builder& builder, const Node& node) {
@@ -46,7 +56,8 @@ std::optional<Values> Fold(Builder& builder, const Node& node) {
     elements += Product(output.shape).number();
     bytes_written += Product(output.shape).number() * SizeOf(output.dtype);
   }
-  if (bytes_written > std::max(bytes_read, kSmallBytes)) return {};
+  const int64_t allowed = node.op == "Range" ? kRangeBytes : kSmallBytes;
+  if (bytes_written > std::max(bytes_read, allowed)) return {};
 
   auto compute = [evaluate = builder.options().evaluate, onnx = node.ToOnnx(), inputs,
                   opsets = Opsets{builder.opset(), kNewestMlOpset}] {

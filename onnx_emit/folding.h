@@ -9,6 +9,9 @@ namespace onnxferry {
 // Whether two nodes with the same operands may give different results.
 bool IsRandom(const Node& node);
 
+// Whether `x` is a scalar constant that holds `number`, as its dtype rounds it.
+bool IsScalar(Value x, double number);
+
 // The typed node's outputs as constants, if its inputs are constants and the file would not grow.
 // A large result is only a recipe, which is worked out while the file is written.
 std::optional<Values> Fold(Builder& builder, const Node& node);

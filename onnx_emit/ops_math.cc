@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "onnx_emit/folding.h"
 #include "onnx_emit/graph.h"
 #include "onnx_emit/ops.h"
 
@@ -28,10 +29,25 @@ void RequireBroadcastable(const Values& operands) {
   }
 }
 
+bool IsConstantScalar(Value x) { return x.constant() && x.rank() == 0; }
+
 Value Binary(std::string_view op, const Operand& a, const Operand& b, OnnxAttributes attrs = {}) {
   const Values operands = Resolved(a, b);
   RequireBroadcastable(operands);
+  // Arithmetic on a filled tensor is done once, on its one number.
+  if (const Node* filled = ProducerIf(operands[0], "Expand");
+      filled && IsConstantScalar(filled->inputs[0]) && IsConstantScalar(operands[1])) {
+    const Value number = Emit(op, {filled->inputs[0], operands[1]}, std::move(attrs));
+    return Emit("Expand", {number, filled->inputs[1]}, {}, operands[0].shape());
+  }
   return Emit(op, operands, std::move(attrs));
+}
+
+// For an operator that changes nothing if its second operand is 1.
+Value Scaling(std::string_view op, const Operand& a, const Operand& b) {
+  const Values x = Resolved(a, b);
+  const bool is_numeric = x[0].dtype() == x[1].dtype() && x[0].dtype() != kBool;
+  return is_numeric && IsScalar(x[1], 1) ? x[0] : Binary(op, x[0], x[1]);
 }
 
 // ONNX Runtime's int64 Max, Min, Clip, Sign, ReduceMax and ReduceMin compare the low halves of two
@@ -70,8 +86,8 @@ bool IsTransposed(Value x) {
 
 Value Add(const Operand& a, const Operand& b) { return Binary("Add", a, b); }
 Value Sub(const Operand& a, const Operand& b) { return Binary("Sub", a, b); }
-Value Mul(const Operand& a, const Operand& b) { return Binary("Mul", a, b); }
-Value Div(const Operand& a, const Operand& b) { return Binary("Div", a, b); }
+Value Mul(const Operand& a, const Operand& b) { return Scaling("Mul", a, b); }
+Value Div(const Operand& a, const Operand& b) { return Scaling("Div", a, b); }
 Value Pow(const Operand& a, const Operand& b) { return Binary("Pow", a, b); }
 Value Mod(const Operand& a, const Operand& b) { return Binary("Mod", a, b); }
 Value Fmod(const Operand& a, const Operand& b) { return Binary("Mod", a, b, {{"fmod", 1}}); }

@@ -5,6 +5,7 @@
 
 #include "onnx_emit/graph.h"
 #include "onnx_emit/ops.h"
+#include "onnx_emit/reshape_codes.h"
 
 namespace onnxferry {
 namespace {
@@ -15,16 +16,6 @@ constexpr int64_t kBeforeStart = std::numeric_limits<int64_t>::lowest();
 // ONNX would take a negative size for something else: a code, or a size that is not known.
 void RequireNotNegative(const Sizes& sizes) {
   for (const Size& size : sizes) RequireAtLeast(size, 0, "a size");
-}
-
-// Spells the shape with ONNX's codes (0 keeps a size, -1 infers one) if that makes it a constant.
-std::optional<Sizes> AsConstantCodes(Value x, Sizes shape) {
-  for (int64_t axis = 0; axis < std::min(x.rank(), std::ssize(shape)); ++axis) {
-    if (!shape[axis].known() && shape[axis] == x.size(axis)) shape[axis] = 0;
-  }
-  const auto unknown = std::ranges::find_if_not(shape, &Size::known);
-  if (unknown != shape.end()) *unknown = -1;
-  return AllKnown(shape) ? std::optional(shape) : std::nullopt;
 }
 
 Size LengthOf(const Interval& interval, const Size& size) {
@@ -82,6 +73,15 @@ Value Scatter(const std::string& op, const Values& operands, OnnxAttributes attr
 }
 
 }  // namespace
+
+std::optional<Sizes> AsConstantCodes(Value x, Sizes shape) {
+  for (int64_t axis = 0; axis < std::min(x.rank(), std::ssize(shape)); ++axis) {
+    if (!shape[axis].known() && shape[axis] == x.size(axis)) shape[axis] = 0;
+  }
+  const auto unknown = std::ranges::find_if_not(shape, &Size::known);
+  if (unknown != shape.end()) *unknown = -1;
+  return AllKnown(shape) ? std::optional(shape) : std::nullopt;
+}
 
 Value Reshape(Value x, Sizes shape) {
   const auto inferred = std::ranges::find(shape, -1);

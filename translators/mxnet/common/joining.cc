@@ -1,5 +1,7 @@
 #include "translators/mxnet/common/joining.h"
 
+#include "onnx_emit/repeat.h"
+
 namespace onnxferry::mxnet {
 
 Value FlatWithoutAxis(Value x, std::optional<int64_t> axis) {
@@ -13,13 +15,7 @@ Value Join(std::span<const Value> inputs, const ConcatAttrs& attrs) {
 }
 
 Value Repeat(Value x, const RepeatAttrs& attrs) {
-  x = FlatWithoutAxis(x, attrs.axis);
-  const int64_t axis = x.Axis(attrs.axis.value_or(0));
-  Sizes repeats(x.rank() + 1, 1);
-  repeats[axis + 1] = attrs.repeats;
-  Sizes shape = x.shape();
-  shape[axis] = shape[axis] * attrs.repeats;
-  return Reshape(Tile(Unsqueeze(x, {axis + 1}), repeats), shape);
+  return RepeatAlong(FlatWithoutAxis(x, attrs.axis), attrs.axis.value_or(0), attrs.repeats);
 }
 
 }  // namespace onnxferry::mxnet
