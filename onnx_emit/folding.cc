@@ -23,8 +23,9 @@ bool IsRandom(const Node& node) {
          node.op == "Dropout";
 }
 
-bool IsScalar(Value x, double number) {
-  const std::optional<Tensor> data = x.rank() == 0 ? x.data() : std::nullopt;
+bool IsScalar(Value x, double number, int64_t rank) {
+  const std::optional<Tensor> data =
+      x.constant() && x.rank() <= rank && x.count() == 1 ? x.data() : std::nullopt;
   if (!data || x.dtype() == kString) return false;
   const Tensor literal = Tensor::Scalar(number);
   return data->Item<double>() ==

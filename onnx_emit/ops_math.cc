@@ -47,7 +47,7 @@ Value Binary(std::string_view op, const Operand& a, const Operand& b, OnnxAttrib
 Value Scaling(std::string_view op, const Operand& a, const Operand& b) {
   const Values x = Resolved(a, b);
   const bool is_numeric = x[0].dtype() == x[1].dtype() && x[0].dtype() != kBool;
-  return is_numeric && IsScalar(x[1], 1) ? x[0] : Binary(op, x[0], x[1]);
+  return is_numeric && IsScalar(x[1], 1, x[0].rank()) ? x[0] : Binary(op, x[0], x[1]);
 }
 
 // ONNX Runtime's int64 Max, Min, Clip, Sign, ReduceMax and ReduceMin compare the low halves of two

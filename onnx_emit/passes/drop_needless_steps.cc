@@ -58,12 +58,31 @@ void DropBroadcasts(Rewriter& graph, Node& node) {
   }
 }
 
+bool IsZeros(Value x) {
+  while (ProducerIf(x, "Split") || ProducerIf(x, "Expand")) x = x.node()->inputs[0];
+  const std::optional<Tensor> data = x.data();
+  return data && std::ranges::count(data->ToVector<double>(), 0) == data->count();
+}
+
+// A recurrent operator starts from zeros unless it is told otherwise.
+void DropZeroStates(Rewriter& graph, Node& node) {
+  constexpr size_t kFirstState = 5;
+  constexpr size_t kLastState = 6;
+  Values inputs = node.inputs;
+  for (size_t i = kFirstState; i <= kLastState && i < inputs.size(); ++i) {
+    if (inputs[i].defined() && IsZeros(inputs[i])) inputs[i] = Value();
+  }
+  while (!inputs.back().defined()) inputs.pop_back();
+  graph.Rewire(node, inputs);
+}
+
 }  // namespace
 
 void DropNeedlessSteps(std::span<const Value> outputs) {
   Rewriter graph(outputs);
   const std::vector<bool> sign_matters = FindSignedZeros(graph);
   for (Node* node : graph.nodes()) {
+    if (node->op == "LSTM" || node->op == "GRU" || node->op == "RNN") DropZeroStates(graph, *node);
     if (std::ranges::count(kBroadcasting, node->op) == 0) continue;
     DropBroadcasts(graph, *node);
     // Adding 0 turns -0 into 0, and does nothing else.

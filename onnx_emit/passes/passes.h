@@ -13,7 +13,7 @@ namespace onnxferry {
 // Where a Gemm multiplies one-hot columns by constant weights, picks rows of the weights instead.
 void LookUpOneHots(std::span<const Value> outputs);
 
-// Drops additions of zero, and broadcasts that the reader does anyway.
+// Drops additions of zero, initial states of zeros, and broadcasts that the reader does anyway.
 void DropNeedlessSteps(std::span<const Value> outputs);
 
 // Makes one node of two that move data in the same way, and of a Pad and its Conv.

@@ -60,7 +60,7 @@ void Rewriter::Rewire(Node& node, Values inputs) {
 
 void Rewriter::Bypass(Node& node, Value same) {
   // The builder keeps these apart from the readers that ONNX Runtime would wrongly merge them with.
-  if (ProducerIf(same, "Cast") || ProducerIf(same, "Pad")) return;
+  if (ProducerIf(same, "Cast") || ProducerIf(same, "Pad") || ProducerIf(same, "Transpose")) return;
   for (Node* reader : std::vector(ReadersOf(node))) {
     if (!reader) continue;
     Values inputs = reader->inputs;
@@ -70,8 +70,9 @@ void Rewriter::Bypass(Node& node, Value same) {
 }
 
 Value OperandBeside(const Node& node, double number) {
-  if (IsScalar(node.inputs[1], number)) return node.inputs[0];
-  return IsScalar(node.inputs[0], number) ? node.inputs[1] : Value();
+  const Value a = node.inputs[0], b = node.inputs[1];
+  if (IsScalar(b, number, a.rank())) return a;
+  return IsScalar(a, number, b.rank()) ? b : Value();
 }
 
 }  // namespace onnxferry

@@ -133,6 +133,22 @@ def test_adding_zero_stays_before_a_division(net):
     assert net.operators(y, shape=("N",)) == ["Add", "Mul", "Div"]
 
 
+@pytest.mark.parametrize(("shape", "expected"), [((1, 1), []), ((1, 1, 1), ["Add"])])
+def test_adding_a_zero_weight_goes_unless_it_adds_an_axis(net, shape, expected):
+    y = Node("broadcast_add", X, net.weight(*shape, fill=0))
+    assert net.operators(Node("exp", y), shape=("N", 4)) == [*expected, "Exp"]
+
+
+@pytest.mark.parametrize(("fill", "inputs"), [("_zeros", 4), ("_ones", 7)])
+def test_initial_state_of_zeros_is_left_out(net, fill, inputs):
+    state = Node(fill, "shape=(2,0,3)")
+    attrs = "mode=lstm num_layers=2 state_size=3"
+    y = Node("RNN", attrs, X, net.weight(2 * 12 * (3 + 3 + 2)), state, state)
+    assert ("Expand" in net.operators(y, shape=("T", "N", 3))) == (fill == "_ones")
+    layers = [node for node in onnx.load(net.file).graph.node if node.op_type == "LSTM"]
+    assert [len(layer.input) for layer in layers] == [inputs] * 2
+
+
 def test_filled_tensor_is_left_to_broadcasting(net):
     y = Node("where", Node("_greater_scalar", "scalar=0", X), X, times(Node("ones_like", X), -1))
     assert net.operators(y) == ["Less", "Where"]
