@@ -33,6 +33,26 @@ void MergeReshapes(Rewriter& graph, Node& node) {
   if (x.shape() == y.shape()) graph.Bypass(node, x);
 }
 
+// A reduction can keep the axes that the node puts back.
+void MergeWithReduction(Rewriter& graph, Node& node) {
+  const Node* reduction = graph.Absorbable(node, node.inputs[0]);
+  if (!reduction || !reduction->op.starts_with("Reduce")) return;
+  Ints axes = reduction->ToOnnx().Get("axes", Ints());
+  if (reduction->inputs.size() > 1) {
+    if (const auto listed = reduction->inputs[1].data()) axes = listed->ToVector<int64_t>();
+  }
+  const Value x = reduction->inputs[0];
+  Sizes kept = x.shape();
+  for (int64_t axis : axes) kept[x.Axis(axis)] = 1;
+  if (axes.empty() || kept != node.outputs[0].shape) return;
+  node.op = reduction->op;
+  node.attributes = reduction->attributes;
+  std::erase_if(node.attributes,
+                [](const auto& attribute) { return attribute.first == "keepdims"; });
+  node.attributes.emplace_back("keepdims", int64_t{1});
+  graph.Rewire(node, reduction->inputs);
+}
+
 void MergeConcats(Rewriter& graph, Node& node) {
   // So that a long chain, which is copied at each link, does not take quadratic time.
   constexpr size_t kMostParts = 256;
@@ -156,6 +176,7 @@ void MergePadIntoConv(Rewriter& graph, Node& conv) {
 void MergeMovements(std::span<const Value> outputs) {
   Rewriter graph(outputs);
   for (Node* node : graph.nodes()) {
+    if (OnlyReshapes(*node)) MergeWithReduction(graph, *node);
     if (OnlyReshapes(*node)) MergeReshapes(graph, *node);
     if (node->op == "Concat") MergeConcats(graph, *node);
     if (node->op == "Slice") MergeSlices(graph, *node);

@@ -173,6 +173,13 @@ def test_axis_that_is_added_and_removed_goes(net):
     assert net.operators(Node("exp", y)) == ["Exp"]
 
 
+@pytest.mark.parametrize("opset", [17, 18])
+@pytest.mark.parametrize(("axis", "after"), [(1, []), (2, ["Unsqueeze"])])
+def test_reduction_keeps_the_axis_that_is_put_back(net, axis, after, opset):
+    y = Node("expand_dims", f"axis={axis}", Node("mean", "axis=1", X))
+    assert net.operators(y, opset=opset) == ["ReduceMean", *after]
+
+
 @pytest.mark.parametrize(("axis", "joins"), [(1, 1), (0, 2)])
 def test_joins_along_one_axis_merge(net, axis, joins):
     inner = Node("Concat", f"num_args=2 dim={axis}", X, Node("exp", X))
