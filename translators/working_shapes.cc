@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "translators/footprint.h"
 #include "translators/translate.h"
 #include "translators/walk.h"
 
@@ -20,6 +21,11 @@ constexpr int64_t kOtherSizes[] = {6, 16, 4, 3, 2, 1};
 constexpr int64_t kLargestScannedSize = 1024;
 constexpr double kMaxSampleElements = 1 << 25;
 constexpr int64_t kMaxTrialNodes = 3'000'000;
+
+// Past this many bytes of intermediates, smaller sizes are worth looking for.
+constexpr double kModestBytes = 1 << 27;
+// How much dearer than the first sizes the second may be.
+constexpr double kMaxGrowth = 8;
 
 // How to vary two alternating sizes that work, from the most telling to the least.
 constexpr std::pair<int64_t, int64_t> kNudges[] = {{33, -29}, {1, 3},   {3, 1},    {-1, -3},
@@ -53,8 +59,9 @@ class ShapeSearch {
       Reject("found no sizes at which the model works for ", absl::StrJoin(inputs_, " ", describe),
              "; give them with --input, or pass a --sample");
     }
+    const Ints first = Shrink(best_);
+    max_bytes_ = std::max(kModestBytes, kMaxGrowth * peak_bytes_);
     // Large inputs get the smaller batches.
-    const Ints first = best_;
     if (!FindSecond(first, has_image_ ? 2 : 3)) FindSecond(first, 0);
     return std::move(found_);
   }
@@ -133,6 +140,23 @@ class ShapeSearch {
     return false;
   }
 
+  // Caps the sizes lower and lower until the intermediates are modest. A step must halve them, so
+  // that a model whose cost lies elsewhere, as in a fixed number of regions, keeps telling sizes.
+  Ints Shrink(Ints sizes) {
+    for (int64_t cap = kLargestScannedSize; cap > 0; cap /= 2) {
+      for (int64_t width : {cap + cap / 2, cap}) {
+        if (peak_bytes_ <= kModestBytes) return sizes;
+        max_bytes_ = peak_bytes_ / 2;
+        Ints smaller = Uniform(cap, cap, width);
+        for (size_t i = 0; i < sizes.size(); ++i) smaller[i] = std::min(smaller[i], sizes[i]);
+        if (!Works(smaller)) continue;
+        found_.erase(found_.begin());
+        sizes = smaller;
+      }
+    }
+    return sizes;
+  }
+
   // A `batch` of 0 keeps that of `first`.
   bool FindSecond(const Ints& first, int64_t batch) {
     return std::ranges::any_of(kNudges, [&](const auto& nudge) {
@@ -169,6 +193,9 @@ class ShapeSearch {
       best_ = sizes;
     }
     if (!trial.blockers.empty()) return false;
+    const double peak_bytes = PeakBytes(model_.graph, trial);
+    if (peak_bytes > max_bytes_) return false;
+    peak_bytes_ = peak_bytes;
     shapes.types = std::move(trial.types);
     found_.push_back(std::move(shapes));
     return true;
@@ -180,11 +207,13 @@ class ShapeSearch {
   std::vector<Symbol> symbols_;
   bool has_image_ = false;
 
+  double max_bytes_ = std::numeric_limits<double>::infinity();
   std::set<Ints> tried_;
   int64_t nodes_tried_ = 0;
   Ints best_;  // The sizes, by symbol, that got furthest.
   int furthest_ = -1;
   std::vector<WorkingShapes> found_;
+  double peak_bytes_ = 0;  // Of the last that was found.
 };
 
 }  // namespace

@@ -6,8 +6,10 @@
 #include "api/internal/deviation.h"
 #include "api/internal/failures.h"
 #include "api/internal/guard.h"
+#include "api/internal/memory.h"
 #include "api/internal/rejected.h"
 #include "frontend/files/in_context.h"
+#include "translators/footprint.h"
 
 namespace onnxferry {
 namespace {
@@ -22,6 +24,12 @@ RuntimeSession SessionOn(const Runtime& runtime, const StoredOnnx& stored) {
   } catch (const Error& error) {
     return [error](const NamedTensors&) -> Tensors { throw error; };
   }
+}
+
+void RequireRoom(double peak_bytes, const char* what) {
+  const std::string reason = WhyCheckDoesNotFit(peak_bytes);
+  Require(reason.empty(), "checking ", what, " ", reason,
+          "; use smaller inputs, or export with --no-check");
 }
 
 }  // namespace
@@ -75,9 +83,26 @@ OnnxModel Conversion::Build() {
 
 void Conversion::MakePlans() {
   const SourceModel& model = source_.model;
+  const auto peak_bytes = [&](const std::vector<TensorType>& inputs) {
+    return PeakBytes(model, source_.translators, translate_options_, inputs);
+  };
+  for (const NamedTensors& sample : source_.samples) {
+    std::vector<TensorType> inputs;
+    for (const NamedTensor& input : sample) inputs.push_back(input.tensor.type());
+    RequireRoom(peak_bytes(inputs), "your sample");
+  }
   const std::vector<int> ids = model.graph.LiveInputs();
   for (const WorkingShapes& shapes : FindWorkingShapes(
            model, source_.translators, translate_options_, translated_, source_.samples)) {
+    std::vector<TensorType> inputs;
+    for (int id : ids) inputs.push_back(shapes.types[id][0]);
+    const double peak = peak_bytes(inputs);
+    if (plans_.empty()) RequireRoom(peak, "the smallest sizes that were found to work");
+    if (const std::string reason = WhyCheckDoesNotFit(peak); !reason.empty()) {
+      report_.notes.push_back(
+          absl::StrCat("A second set of sizes is not checked: it ", reason, "."));
+      return;
+    }
     const TypeLookup type_of = [&](Edge edge) -> std::optional<TensorType> {
       const std::vector<TensorType>& types = shapes.types[edge.node];
       if (edge.output >= types.size()) return std::nullopt;
@@ -100,6 +125,7 @@ void Conversion::Check(const OnnxModel& onnx, const StoredOnnx& stored, const st
   };
   if (options_.check_in_runtime) check.runtime = SessionOn(options_.runtime, stored);
   InContext(source_.model.name, [&] {
+    RequireRoom(PeakBytes(source_.model.graph, translated_), "this model");
     if (options_.draw_samples) MakePlans();
     check.plans = plans_;
     try {
