@@ -61,10 +61,13 @@ Value Coordinates(Value indices, int64_t rank) {
 }
 
 Value GatherCoordinates(Value x, Value indices) {
-  // A negative index has its axis' length added before it is truncated, so it rounds down.
-  const Value coordinates = Coordinates(Floor(indices), x.rank());
-  const Sizes lengths = x.sizes(0, indices.size(0).number());
-  return GatherND(x, Mod(coordinates, x.builder().Vector(lengths)));
+  Value coordinates = Coordinates(indices, x.rank());
+  const Value lengths = x.builder().Vector(x.sizes(0, indices.size(0).number()));
+  if (IsFloat(indices.dtype())) {
+    // MXNet adds the axis' length in floats, and then truncates: -0.5 is the last, -1e-9 the first.
+    coordinates = Cast(MoveAxis(indices, 0, -1) + Cast(lengths, indices.dtype()), kInt64);
+  }
+  return GatherND(x, Mod(coordinates, lengths));
 }
 
 Value ScatterInto(Value x, Value updates, Value indices, const IndexedShapeAttrs& attrs) {

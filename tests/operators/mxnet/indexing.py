@@ -90,6 +90,7 @@ CASES = [
         symbolic=None,
     ),
     Case("gather_nd", Random(3, 4, 2), Random(1, 2, 6, low=-3, high=2), dtypes=FLOATS),
+    Case("gather_nd", Random(5, 2), Values([[-1e-9, -0.5, 1 - 2**-24]]), symbolic=None),
     Case(
         "gather_nd",
         Random(3, 4, 5, axes="NHW"),
