@@ -77,6 +77,23 @@ SourceNode Filling(const OnnxValueInfo& constant, const Tensor& value,
   return node;
 }
 
+// The `required` casts of integer inputs, and the `possible` ones that the model needs. An input
+// that stays an integer may keep another from being cast, so this goes on until none drops out.
+std::map<int, DType> NeededCasts(const SourceModel& model, const std::map<int, DType>& required,
+                                 std::map<int, DType> possible) {
+  while (!possible.empty()) {
+    SourceGraph graph = model.graph;
+    for (const auto& [id, dtype] : required) graph.nodes[id].dtype = dtype;
+    for (const auto& [id, dtype] : possible) graph.nodes[id].dtype = dtype;
+    const auto needless = [&](const auto& cast) {
+      return !model.framework->NeedsFloats(graph, cast.first);
+    };
+    if (std::erase_if(possible, needless) == 0) break;
+  }
+  possible.insert(required.begin(), required.end());
+  return possible;
+}
+
 }  // namespace
 
 Adapters::Adapters(const Boundary& boundary, SourceModel& model,
@@ -151,6 +168,18 @@ void Adapters::ShowConstants(SourceGraph& graph) const {
 
 std::map<int, SourceNode> Adapters::Conversions(SourceModel& model,
                                                 std::optional<DType> floats) const {
+  std::map<int, DType> required;
+  std::map<int, DType> possible;
+  for (int id : model.graph.LiveInputs()) {
+    const SourceNode& input = model.graph.nodes[id];
+    if (IsConstant(input.name)) continue;
+    const auto& [name, own] = originals_.at(input.name);
+    if (!IsInteger(input.dtype.value_or(kFloat32)) || !IsFloat(own)) continue;
+    const bool normalised = boundary_.mean.contains(name) || boundary_.std.contains(name);
+    (normalised ? required : possible)[id] = floats.value_or(own);
+  }
+  const std::map<int, DType> cast_to = NeededCasts(model, required, possible);
+
   std::map<int, SourceNode> nodes;
   for (int id : model.graph.LiveInputs()) {
     const SourceNode& input = model.graph.nodes[id];
@@ -161,10 +190,9 @@ std::map<int, SourceNode> Adapters::Conversions(SourceModel& model,
     if (boundary_.std.contains(name)) attributes["std"] = Tensor::Vector(boundary_.std.at(name));
 
     DType dtype = input.dtype.value_or(kFloat32);
-    const bool casts = IsInteger(dtype) && IsFloat(own) &&
-                       (!attributes.empty() || model.framework->NeedsFloats(model.graph, id));
+    const bool casts = cast_to.contains(id);
     if (casts) {
-      dtype = floats.value_or(own);
+      dtype = cast_to.at(id);
       model.notes.push_back(absl::StrCat("The file casts input \"", input.name, "\" to ",
                                          ToString(dtype), ", which the model computes in."));
     }

@@ -1,5 +1,8 @@
 #include "frontend/mxnet/input_roles.h"
 
+#include <map>
+#include <numeric>
+
 #include "frontend/mxnet/node_facts.h"
 
 namespace onnxferry::mxnet {
@@ -97,6 +100,10 @@ InputRole RoleAt(const SourceGraph& graph, const SourceNode& node, int slot,
   return {};
 }
 
+bool IsIndexSlot(const SourceGraph& graph, const SourceNode& node, int slot) {
+  return RoleAt(graph, node, slot, [](Edge) { return std::nullopt; }).limit > 0;
+}
+
 // The role that suits both uses.
 InputRole Stricter(const InputRole& a, const InputRole& b) {
   if (a.limit == 0 || b.limit == 0) return a.kind > b.kind ? a : b;
@@ -105,6 +112,81 @@ InputRole Stricter(const InputRole& a, const InputRole& b) {
     return role.limit - (role.kind == Kind::kIndex);
   };
   return Bounded(Kind::kLength, std::min(highest(a), highest(b)));
+}
+
+// The input of a control-flow node that feeds each input of one of its subgraphs.
+Ints FeedingSlots(const SourceNode& node, int subgraph) {
+  const auto places = [&](std::string_view name) { return AttributeOr(node, name, Ints()); };
+  if (node.op.ends_with("_cond") || node.op.ends_with("_while_loop")) {
+    if (subgraph == 0) return places("cond_input_locs");
+    if (node.op.ends_with("_while_loop")) return places("func_input_locs");
+    return places(subgraph == 1 ? "then_input_locs" : "else_input_locs");
+  }
+  if (node.op != "_CachedOp" && !node.op.ends_with("_foreach")) return {};
+  Ints slots(node.inputs.size());
+  std::iota(slots.begin(), slots.end(), 0);
+  int64_t slot = 0;
+  for (std::string_view list : {"in_data_locs", "in_state_locs", "remain_locs"}) {
+    for (int64_t place : places(list)) slots.at(place) = slot++;
+  }
+  return slots;
+}
+
+// What the subgraphs of a node make of the values at `slot`. Only their inputs have known types.
+InputRole RoleInside(const SourceNode& node, int slot, const TypeLookup& type_of) {
+  const int64_t sequences = std::ssize(AttributeOr(node, "in_data_locs", Ints()));
+  InputRole role;
+  for (int index = 0; index < std::ssize(node.subgraphs); ++index) {
+    const SourceGraph& body = node.subgraphs[index];
+    const Ints slots = FeedingSlots(node, index);
+    std::map<int, int64_t> slot_of;
+    for (int id = 0; id < std::ssize(body.nodes) && slot_of.size() < slots.size(); ++id) {
+      if (body.nodes[id].kind == SourceNode::Kind::kInput)
+        slot_of.emplace(id, slots[slot_of.size()]);
+    }
+    const TypeLookup type_inside = [&](Edge edge) -> std::optional<TensorType> {
+      const auto fed = slot_of.find(edge.node);
+      if (fed == slot_of.end()) return std::nullopt;
+      std::optional<TensorType> type = type_of(node.inputs.at(fed->second));
+      if (type && fed->second < sequences && !type->dims.empty()) {
+        type->dims.erase(type->dims.begin());
+      }
+      return type;
+    };
+    for (const auto& [id, feeder] : slot_of) {
+      if (feeder == slot) role = Stricter(role, InferRole(body, id, type_inside));
+    }
+  }
+  return role;
+}
+
+// Whether an operand only chooses among the others' values, or lends its shape, so that its type
+// need not be theirs.
+bool OnlySteers(const SourceGraph& graph, const SourceNode& node, int slot) {
+  if (IsAnyOf(node.op, {"where", "_npi_where"})) return slot == 0;
+  if (IsAnyOf(node.op, {"scatter_nd", "_contrib_index_copy", "_contrib_boolean_mask"})) {
+    return slot == 1;
+  }
+  return !node.subgraphs.empty() || (slot > 0 && OnlyRearranges(node)) ||
+         IsIndexSlot(graph, node, slot);
+}
+
+// The type of each node, as far as the files state it or an operand hands it on.
+std::vector<std::optional<DType>> StatedTypes(const SourceGraph& graph) {
+  std::vector<std::optional<DType>> types(graph.nodes.size());
+  for (int id : graph.LiveNodes()) {
+    const SourceNode& node = graph.nodes[id];
+    types[id] = node.weight ? node.weight->dtype() : node.dtype;
+    if (IsAnyOf(node.op, {"shape_array", "size_array", "_npi_argmax", "_npi_argmin"})) {
+      types[id] = kInt64;
+    } else if (node.is_operator()) {
+      types[id] = AttributeOr<std::optional<DType>>(node, "dtype", std::nullopt);
+    }
+    for (int slot = 0; slot < std::ssize(node.inputs) && !types[id]; ++slot) {
+      if (!OnlySteers(graph, node, slot)) types[id] = types[node.inputs[slot].node];
+    }
+  }
+  return types;
 }
 
 }  // namespace
@@ -118,40 +200,50 @@ InputRole InferRole(const SourceGraph& graph, int input, const TypeLookup& type_
     for (int slot = 0; slot < std::ssize(node.inputs); ++slot) {
       if (!carries[node.inputs[slot].node]) continue;
       if (PassesValuesOn(node, slot)) carries[id] = true;
-      role = Stricter(role, RoleAt(graph, node, slot, type_of));
+      const InputRole here = node.subgraphs.empty() ? RoleAt(graph, node, slot, type_of)
+                                                    : RoleInside(node, slot, type_of);
+      // Where the bound is not known, indices that are all 0 would prove nothing.
+      if (here.limit != 1 || type_of(node.inputs[0])) role = Stricter(role, here);
     }
   }
   return role;
 }
 
 bool IsUsedAsFloats(const SourceGraph& graph, int input) {
-  const TypeLookup unknown = [](Edge) { return std::nullopt; };
+  const std::vector<std::optional<DType>> types = StatedTypes(graph);
+  const auto meets_another_type = [&](const SourceNode& node) {
+    for (int slot = 0; slot < std::ssize(node.inputs); ++slot) {
+      const std::optional<DType> type = types[node.inputs[slot].node];
+      if (IsBatchNorm(node) && type == kFloat32) continue;  // Its statistics, beside half floats.
+      if (type && type != types[input] && !OnlySteers(graph, node, slot)) return true;
+    }
+    return false;
+  };
   std::vector<bool> holds_integers(graph.nodes.size());
   holds_integers[input] = true;
   bool indexes = false;
   bool computes = false;
+  bool reaches_layer = false;
   for (int id : graph.LiveNodes()) {
     const SourceNode& node = graph.nodes[id];
     if (node.attributes.contains("dtype") && !IsEmbedding(node) && node.op != "one_hot") continue;
     if (node.op == "_image_to_tensor") continue;
     for (int slot = 0; slot < std::ssize(node.inputs); ++slot) {
       if (!holds_integers[node.inputs[slot].node]) continue;
-      if (RoleAt(graph, node, slot, unknown).limit > 0) {
+      if (IsIndexSlot(graph, node, slot)) {
         indexes = true;
-        continue;
+      } else if (!OnlySteers(graph, node, slot) && meets_another_type(node)) {
+        return false;
+      } else if (slot == 0 && node.inputs.size() > 1 && IsParameterSlot(node, 1) &&
+                 graph.nodes[node.inputs[1].node].kind == SourceNode::Kind::kParameter) {
+        reaches_layer = true;
+      } else {
+        holds_integers[id] = true;
+        computes |= !PassesValuesOn(node, slot);
       }
-      if (slot == 0 && node.inputs.size() > 1 && IsParameterSlot(node, 1)) {
-        const SourceNode& weight = graph.nodes[node.inputs[1].node];
-        if (weight.kind == SourceNode::Kind::kParameter &&
-            (!weight.weight || IsFloat(weight.weight->dtype()))) {
-          return true;
-        }
-      }
-      holds_integers[id] = true;
-      computes |= !PassesValuesOn(node, slot);
     }
   }
-  return indexes && computes;
+  return reaches_layer || (indexes && computes);
 }
 
 }  // namespace onnxferry::mxnet
