@@ -31,3 +31,19 @@ def test_a_transposed_matrix_meets_a_vector(tmp_path, vector_first):
     written = onnxferry.export(symbol, tmp_path / "net.onnx", sample=feeds).path
     expected = feeds["v"] @ feeds["m"].T if vector_first else feeds["m"].T @ feeds["v"]
     np.testing.assert_array_equal(run_session(load_session(written), feeds)[0], expected)
+
+
+def test_flattening_leaves_its_operand_as_it_is(tmp_path):
+    """MXNet 2.0 gives these results until the block is hybridised."""
+    x = np.arange(1, 7, dtype="float32").reshape(2, 3)
+    lower = Node("_npi_tril", "k=0", Variable("x"))
+    heads = [
+        Node("_npi_insert_scalar", "int_ind=0 val=3", lower),
+        Node("_npi_concatenate", "num_args=2 dim=None", lower, lower),
+        Node("_npi_add", lower, lower),
+    ]
+    symbol = save_model(tmp_path / "net", heads, mxnet=2, numpy=True)
+    written = onnxferry.export(symbol, tmp_path / "net.onnx", sample={"x": x}).path
+    expected = np.insert(np.tril(x), 0, 3), np.append(np.tril(x), np.tril(x)), 2 * np.tril(x)
+    for actual, wanted in zip(run_session(load_session(written), {"x": x}), expected, strict=True):
+        np.testing.assert_array_equal(actual, wanted, strict=True)

@@ -2,8 +2,15 @@
 
 import numpy as np
 
-from operators.cases import WITH_BOOL
+from operators.cases import WITH_BOOL, Node
 from random_graphs.step import Step, numpy_step
+
+
+class _Flattening(Step):
+    """Takes copies, since MXNet overwrites its operands' shapes for all the graph to see."""
+
+    def on(self, sources):
+        return super().on([Node("_npi_copy", source) for source in sources])
 
 
 @numpy_step(dtypes=WITH_BOOL, weight=2)
@@ -47,7 +54,8 @@ def join(draw, x):
         attrs["axis"] = draw.randint(-x.ndim - 1, x.ndim)
     if name == "concatenate":
         attrs["dim"] = draw.choice([None, *range(x.ndim)])
-    return Step(f"_npi_{name}", attrs, [draw.operand(x.shape, x.dtype), x])
+    kind = _Flattening if attrs.get("dim", 0) is None else Step
+    return kind(f"_npi_{name}", attrs, [draw.operand(x.shape, x.dtype), x])
 
 
 @numpy_step(rank=(1, 4), dtypes=WITH_BOOL)
@@ -68,7 +76,8 @@ def edit(draw, x):
         ("_npi_insert_scalar", {"int_ind": place, "val": 3}),
         ("_npi_repeats", {"repeats": (draw.randint(1, 3),), "axis": draw.choice([None, 0])}),
     ]
-    return Step(*draw.choice(options), [x])
+    op, attrs = draw.choice(options)
+    return (_Flattening if op == "_npi_insert_scalar" else Step)(op, attrs, [x])
 
 
 @numpy_step(rank=(1, 4))
