@@ -19,6 +19,8 @@ Inputs = dict[str, tuple[tuple[int | str, ...], str]]
 
 THREADS = len(os.sched_getaffinity(0))
 _HERE = Path(__file__).parent
+# Without cached bytecode, a Python command would spend its time compiling.
+_ENVIRONMENT = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,9 @@ class Measurement:
 
 def measure(command: Command) -> Measurement:
     launcher: Command = [sys.executable, "-I", "-S", _HERE / "stopwatch.py"]
-    process = subprocess.run(launcher + command, capture_output=True, text=True, check=False)
+    process = subprocess.run(
+        launcher + command, capture_output=True, text=True, env=_ENVIRONMENT, check=False
+    )
     if process.returncode != 0:
         raise SystemExit(f"cannot run {command[0]}: {process.stderr.splitlines()[-1]}")
     status, seconds, peak_bytes = process.stdout.split()

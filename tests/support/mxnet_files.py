@@ -108,19 +108,22 @@ def symbol_json(heads, *, mxnet=1, numpy=False):
     return json.dumps(_graph(heads) | {"attrs": attrs})
 
 
-def params_bytes(arrays, *, numpy=False):
-    """The params file that holds `arrays` under the names given ("arg:fc_weight")."""
+def params_parts(arrays, *, numpy=False):
+    """The pieces of the params file that holds `arrays` under the names given ("arg:fc_weight")."""
     magic = _NUMPY_ARRAY_MAGIC if numpy else _CLASSIC_ARRAY_MAGIC
-    parts = [struct.pack("<QQQ", _LIST_MAGIC, 0, len(arrays))]
+    yield struct.pack("<QQQ", _LIST_MAGIC, 0, len(arrays))
     for array in map(np.asarray, arrays.values()):
         dense, cpu = 0, (1, 0)
         flag = DTYPE_FLAGS.index(array.dtype.name)
         layout = f"<Iii{array.ndim}qiii"
-        parts += [struct.pack(layout, magic, dense, array.ndim, *array.shape, *cpu, flag)]
-        parts += [array.tobytes()]
-    parts.append(struct.pack("<Q", len(arrays)))
-    parts += [struct.pack("<Q", len(name.encode())) + name.encode() for name in arrays]
-    return b"".join(parts)
+        yield struct.pack(layout, magic, dense, array.ndim, *array.shape, *cpu, flag)
+        yield array.tobytes()
+    yield struct.pack("<Q", len(arrays))
+    yield from (struct.pack("<Q", len(name.encode())) + name.encode() for name in arrays)
+
+
+def params_bytes(arrays, *, numpy=False):
+    return b"".join(params_parts(arrays, numpy=numpy))
 
 
 def save_model(prefix, heads, weights=None, *, mxnet=1, numpy=False):

@@ -1,0 +1,3 @@
+add_executable(onnxferry_benchmark_export EXCLUDE_FROM_ALL speed/export.cc)
+target_link_libraries(onnxferry_benchmark_export PRIVATE onnxferry_api)
+set_target_properties(onnxferry_benchmark_export PROPERTIES OUTPUT_NAME export)
