@@ -30,6 +30,17 @@ add_custom_command(
   COMMAND protobuf::protoc -I ${onnx_generated} --cpp_out ${onnx_generated} ${onnx_protos}
   DEPENDS ${onnx_protos})
 
+# ONNX can only register whole opsets. This lists each schema, so that it can be made on first use.
+block()
+  foreach(header operator_sets.h operator_sets_ml.h)
+    file(STRINGS ${onnx_root}/onnx/defs/${header} declarations REGEX "^class ONNX_OPERATOR_SET_SCHEMA")
+    string(REGEX MATCHALL "[A-Za-z]+, [0-9]+, [A-Za-z0-9]+" schemas "${declarations}")
+    list(TRANSFORM schemas REPLACE "(.+), (.+), (.+)" "{\"\\3\", onnx::GetOpSchema<onnx::\\3_\\1_ver\\2>},\n")
+    string(APPEND makers ${schemas})
+  endforeach()
+  file(GENERATE OUTPUT ${onnx_generated}/onnx_schema_makers.inc CONTENT "${makers}")
+endblock()
+
 file(GLOB_RECURSE onnx_sources
   ${onnx_root}/onnx/common/*.cc ${onnx_root}/onnx/defs/*.cc ${onnx_root}/onnx/shape_inference/*.cc)
 list(FILTER onnx_sources EXCLUDE REGEX "ir_pb_converter|interned_strings")

@@ -2,12 +2,9 @@
 
 #include <algorithm>
 #include <deque>
-#include <mutex>
 
-#include "onnx/defs/operator_sets.h"
-#include "onnx/defs/operator_sets_ml.h"
-#include "onnx/defs/schema.h"
 #include "onnx_emit/protos.h"
+#include "onnx_emit/schema_registry.h"
 
 namespace onnxferry {
 namespace {
@@ -18,11 +15,10 @@ constexpr int64_t kMaxInspectedElements = 4096;
 // Null if the opset lacks the operator. The version of ai.onnx.ml is settled only when the model
 // is laid out, so there an operator has its newest version that is not deprecated.
 const onnx::OpSchema* FindSchema(std::string_view op, int opset) {
-  LoadSchemas();
-  if (!op.starts_with(kMlDomain)) return onnx::OpSchemaRegistry::Schema(std::string(op), opset);
+  if (!op.starts_with(kMlDomain)) return RegisteredSchema(std::string(op), opset);
   const std::string name(op.substr(kMlDomain.size() + 1));
   for (int version = kNewestMlOpset; version > 0; --version) {
-    const auto* schema = onnx::OpSchemaRegistry::Schema(name, version, std::string(kMlDomain));
+    const auto* schema = RegisteredSchema(name, version, std::string(kMlDomain));
     if (schema && !schema->Deprecated()) return schema;
   }
   return nullptr;
@@ -123,14 +119,6 @@ class NodeContext : public onnx::InferenceContext {
 };
 
 }  // namespace
-
-void LoadSchemas() {
-  static std::once_flag loaded;
-  std::call_once(loaded, [] {
-    onnx::RegisterOnnxOperatorSetSchema();
-    onnx::RegisterOnnxMLOperatorSetSchema();
-  });
-}
 
 int SinceVersion(std::string_view op, int opset) { return SchemaOf(op, opset).SinceVersion(); }
 

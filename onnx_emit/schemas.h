@@ -13,8 +13,6 @@ namespace onnxferry {
 
 inline constexpr int kNewestMlOpset = 5;
 
-void LoadSchemas();
-
 // The opset that first had this version of the operator, in the operator's own domain.
 int SinceVersion(std::string_view op, int opset);
 

@@ -6,9 +6,8 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <xxhash.h>
 
-#include "onnx/checker.h"
 #include "onnx_emit/protos.h"
-#include "onnx_emit/schemas.h"
+#include "onnx_emit/schema_registry.h"
 
 namespace onnxferry {
 namespace {
@@ -19,6 +18,8 @@ using Sink = std::function<void(std::string_view)>;
 constexpr int64_t kMinStreamedBytes = 1024;
 // Runtimes map external weights only at offsets that are multiples of the page size.
 constexpr int64_t kExternalAlignment = 4096;
+// Embedded weights of any dtype can then be read in place.
+constexpr int64_t kEmbeddedAlignment = 8;
 
 int64_t BytesIn(const LazyTensor& tensor) { return tensor.count() * SizeOf(tensor.dtype()); }
 
@@ -61,24 +62,25 @@ class ModelWriter {
       FillTensor(tensor.Load(), inline_tensor);
     }
     RunChecker();
+    PlaceWeights();
   }
 
   int64_t EmbeddedBytes() const {
     const auto graph_bytes = static_cast<int64_t>(proto_.graph().ByteSizeLong());
     const int field = onnx::ModelProto::kGraphFieldNumber;
-    return proto_.ByteSizeLong() - FieldOpening(field, graph_bytes).size() + WeightBytes() +
-           FieldOpening(field, graph_bytes + WeightBytes()).size();
+    return proto_.ByteSizeLong() - FieldOpening(field, graph_bytes).size() + weight_bytes_ +
+           FieldOpening(field, graph_bytes + weight_bytes_).size();
   }
 
   void WriteEmbedded(const Sink& sink) {
     const std::unique_ptr<onnx::GraphProto> graph(proto_.release_graph());
     const std::string structure = graph->SerializeAsString();
     sink(proto_.SerializeAsString() +
-         FieldOpening(onnx::ModelProto::kGraphFieldNumber, structure.size() + WeightBytes()));
+         FieldOpening(onnx::ModelProto::kGraphFieldNumber, structure.size() + weight_bytes_));
     sink(structure);
-    for (const OnnxInitializer* weight : weights_) {
-      sink(OpeningOf(*weight));
-      Stream(weight->tensor, sink);
+    for (size_t i = 0; i < weights_.size(); ++i) {
+      sink(openings_[i]);
+      Stream(weights_[i]->tensor, sink);
     }
   }
 
@@ -102,20 +104,29 @@ class ModelWriter {
     return -BytesIn(weight.tensor) & (kExternalAlignment - 1);
   }
 
-  // The bytes of an embedded weight that come before its data.
-  static std::string OpeningOf(const OnnxInitializer& weight) {
+  // The bytes of an embedded weight that come before its data, which blanks in the doc string
+  // bring to a round position.
+  static std::string OpeningOf(const OnnxInitializer& weight, int64_t position) {
     const int64_t bytes = BytesIn(weight.tensor);
-    const std::string header = HeaderOf(weight).SerializeAsString() +
-                               FieldOpening(onnx::TensorProto::kRawDataFieldNumber, bytes);
-    return FieldOpening(onnx::GraphProto::kInitializerFieldNumber, header.size() + bytes) + header;
+    for (onnx::TensorProto header = HeaderOf(weight);; header.mutable_doc_string()->append(" ")) {
+      std::string opening =
+          header.SerializeAsString() + FieldOpening(onnx::TensorProto::kRawDataFieldNumber, bytes);
+      opening.insert(
+          0, FieldOpening(onnx::GraphProto::kInitializerFieldNumber, opening.size() + bytes));
+      if ((position + opening.size()) % kEmbeddedAlignment == 0) return opening;
+    }
   }
 
-  int64_t WeightBytes() const {
-    int64_t total = 0;
+  // The graph's length comes first, and counts the openings. In the rare file where they add a byte
+  // to that number, the weights are misaligned, which costs only time.
+  void PlaceWeights() {
+    for (const OnnxInitializer* weight : weights_) weight_bytes_ += BytesIn(weight->tensor);
+    int64_t position = EmbeddedBytes() - weight_bytes_;
     for (const OnnxInitializer* weight : weights_) {
-      total += OpeningOf(*weight).size() + BytesIn(weight->tensor);
+      const auto opening = std::ssize(openings_.emplace_back(OpeningOf(*weight, position)));
+      weight_bytes_ += opening;
+      position += opening + BytesIn(weight->tensor);
     }
-    return total;
   }
 
   void AddExternalWeights(const std::string& location) {
@@ -137,20 +148,17 @@ class ModelWriter {
 
   // The checker sees the weights as external, at a location that it knows not to open.
   void RunChecker() {
-    LoadSchemas();
     auto& initializers = *proto_.mutable_graph()->mutable_initializer();
     const int inline_count = initializers.size();
     AddExternalWeights("#weights");
-    try {
-      onnx::checker::check_model(proto_, /*full_check=*/true);
-    } catch (const std::runtime_error& error) {
-      Refuse("ONNX's checker rejects the translation: ", error.what());
-    }
+    RunOnnxChecker(proto_);
     initializers.DeleteSubrange(inline_count, initializers.size() - inline_count);
   }
 
   onnx::ModelProto proto_;
   std::vector<const OnnxInitializer*> weights_;
+  Strings openings_;
+  int64_t weight_bytes_ = 0;  // When embedded, with their openings.
 };
 
 }  // namespace

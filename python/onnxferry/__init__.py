@@ -1,60 +1,20 @@
 """Exports models to ONNX, and checks that the file computes what the model computes."""
 
-from onnxferry._api import (
-    CheckedOp,
-    Converted,
-    Result,
-    check,
-    check_op,
-    convert,
-    coverage,
-    export,
-    inspect,
-    run,
-)
-from onnxferry._coverage import Coverage, CoverageRow, FrameworkCoverage
-from onnxferry._errors import BadInputError, CheckFailedError, Error, UnsupportedError
-from onnxferry._native import __version__
-from onnxferry._operators import Operator
-from onnxferry._options import Options
-from onnxferry._report import (
-    Blocker,
-    CheckResult,
-    Comparison,
-    Deviation,
-    Layer,
-    Report,
-    TensorType,
-    ValueInfo,
-)
+from onnxferry._native import __version__ as __version__
 
-__all__ = [
-    "BadInputError",
-    "Blocker",
-    "CheckFailedError",
-    "CheckResult",
-    "CheckedOp",
-    "Comparison",
-    "Converted",
-    "Coverage",
-    "CoverageRow",
-    "Deviation",
-    "Error",
-    "FrameworkCoverage",
-    "Layer",
-    "Operator",
-    "Options",
-    "Report",
-    "Result",
-    "TensorType",
-    "UnsupportedError",
-    "ValueInfo",
-    "__version__",
-    "check",
-    "check_op",
-    "convert",
-    "coverage",
-    "export",
-    "inspect",
-    "run",
-]
+# The rest is imported on first use. It would take the command longer than a small export does.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from onnxferry._public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        if name == "__all__" or not name.startswith("_"):
+            from onnxferry import _public
+
+            if hasattr(_public, name):
+                return getattr(_public, name)
+        raise AttributeError(f"module 'onnxferry' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

@@ -1,14 +1,19 @@
 """The `onnxferry` command, which runs the same code as the C++ binary."""
 
+from __future__ import annotations
+
 import os
 import signal
 import sys
-from pathlib import Path
 
 from onnxferry import _native
-from onnxferry._errors import BadInputError
-from onnxferry._graph import LiveModel
-from onnxferry._operators import Operator, add_operators, operators_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from onnxferry._graph import LiveModel
+    from onnxferry._operators import Operator
 
 
 class _Script:
@@ -18,6 +23,8 @@ class _Script:
         self._operators: list[Operator] = []
 
     def load_operators(self, file: Path, options: _native.Options) -> None:
+        from onnxferry._operators import add_operators, operators_in
+
         found = operators_in(file)
         add_operators(options, found)
         self._operators += found
@@ -31,6 +38,8 @@ class _Script:
         check: bool,
         file: Path | None,
     ) -> LiveModel:
+        from onnxferry._errors import BadInputError
+
         if len(samples) != 1:
             raise BadInputError(f"{model}: give one --sample, a file with rows of what it takes")
         from onnxferry._sklearn import read_model
