@@ -14,7 +14,7 @@ onnxferry_gather_families(onnxferry_runtime_check ${CMAKE_CURRENT_SOURCE_DIR}/on
 target_compile_options(onnxferry_runtime_check PRIVATE -ftree-vectorize -fno-trapping-math)
 # omp.h belongs to the compiler, so clang-tidy must be told where it is. Eigen includes it too.
 find_path(OPENMP_INCLUDE_DIR omp.h HINTS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} REQUIRED)
-set_source_files_properties(kernels/convolution.cc kernels/factorizations.cc kernels/parallel.cc
+set_source_files_properties(kernels/factorizations.cc kernels/parallel.cc
   PROPERTIES COMPILE_OPTIONS -idirafter${OPENMP_INCLUDE_DIR})
 # Eigen's decompositions are slow to optimise, and the matrices of a model are small.
 set_property(SOURCE kernels/factorizations.cc APPEND PROPERTY COMPILE_OPTIONS -O1)

@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_format.h"
 #include "core/error.h"
+#include "runtime_check/kernels/wide.h"
 
 namespace onnxferry::check {
 namespace {
@@ -171,7 +172,8 @@ Difference CompareFloats(const Tensor& source, const Tensor& file, const Standar
     const double least = TolerancesOf(standard.precision).least_magnitude;
     scale = {1, static_cast<T>(std::max(TypicalOf(expected), least))};
   }
-  const Worst worst = WorstError(expected, actual, scale, tolerance);
+  const Worst worst =
+      kernels::WithWidestVectors([&] { return WorstError(expected, actual, scale, tolerance); });
   if (worst.error > tolerance && standard.agreement == Agreement::kQuantized &&
       OffByRareSteps(expected, actual, scale, tolerance)) {
     return {tolerance, tolerance};

@@ -11,13 +11,7 @@
 #include "runtime_check/kernels/layout.h"
 #include "runtime_check/kernels/movement.h"
 #include "runtime_check/kernels/parallel.h"
-
-// Compiles a function for each width of vector. The loader picks the widest that the processor has.
-#ifdef __x86_64__
-#define ONNXFERRY_WIDEST_VECTORS [[gnu::target_clones("avx512f", "avx2", "default")]]
-#else
-#define ONNXFERRY_WIDEST_VECTORS
-#endif
+#include "runtime_check/kernels/wide.h"
 
 namespace onnxferry::kernels {
 namespace {
@@ -25,7 +19,7 @@ namespace {
 // The float forms have neither branches nor calls, so that loops over them vectorise.
 
 template <typename... Rest>
-[[gnu::always_inline]] inline float Polynomial(float x, float constant, Rest... rest) {
+float Polynomial(float x, float constant, Rest... rest) {
   if constexpr (sizeof...(rest) == 0) {
     return constant;
   } else {
@@ -33,9 +27,7 @@ template <typename... Rest>
   }
 }
 
-[[gnu::always_inline]] inline float PowerOfTwo(int32_t exponent) {
-  return std::bit_cast<float>((exponent + 127) << 23);
-}
+float PowerOfTwo(int32_t exponent) { return std::bit_cast<float>((exponent + 127) << 23); }
 
 // e^x = 2^exponent * (1 + excess)
 struct Exponential {
@@ -43,7 +35,7 @@ struct Exponential {
   float excess;
 };
 
-[[gnu::always_inline]] inline Exponential SplitExponential(float x) {
+Exponential SplitExponential(float x) {
   constexpr float kRounder = 0x1.8p23F;   // Adding it leaves the nearest integer in the low bits.
   constexpr float kLn2High = 0x1.63p-1F;  // Short enough that its multiples are exact.
   constexpr auto kLn2Low = static_cast<float>(std::numbers::ln2 - kLn2High);
@@ -54,7 +46,7 @@ struct Exponential {
   return {std::bit_cast<int32_t>(shifted) - std::bit_cast<int32_t>(kRounder), r + r * r * tail};
 }
 
-[[gnu::always_inline]] inline float ExpOf(float x) {
+float ExpOf(float x) {
   // Arithmetic that underflows is very slow, and masked softmax is full of it.
   const bool vanishes = x < -104;
   const float bounded = x > 89 ? 89 : x;
@@ -65,7 +57,7 @@ struct Exponential {
   return vanishes ? 0 : result;
 }
 
-[[gnu::always_inline]] inline float TanhOf(float x) {
+float TanhOf(float x) {
   const float magnitude = std::abs(x);
   const Exponential e = SplitExponential(2 * (magnitude > 10 ? 10 : magnitude));
   const float scale = PowerOfTwo(e.exponent);
@@ -74,7 +66,7 @@ struct Exponential {
 }
 
 // The Taylor series below 1, and formula 7.1.26 of Abramowitz and Stegun above.
-[[gnu::always_inline]] inline float ErfOf(float x) {
+float ErfOf(float x) {
   const float a = std::abs(x) > 5 ? 5 : std::abs(x);
   const float series = Polynomial(a * a, 1.F, -1 / 3.F, 1 / 10.F, -1 / 42.F, 1 / 216.F, -1 / 1320.F,
                                   1 / 9360.F, -1 / 75600.F, 1 / 685440.F, -1 / 6894720.F);
@@ -94,7 +86,7 @@ double ErfOf(double x) { return std::erf(x); }
 enum class Function : std::uint8_t { kExp, kTanh, kSigmoid, kErf, kGelu };
 
 template <typename T>
-[[gnu::always_inline]] inline void Tabulate(Function function, const T* x, T* y, int64_t count) {
+void Tabulate(Function function, const T* x, T* y, int64_t count) {
   constexpr T kSqrtHalf = std::numbers::sqrt2_v<T> / 2;
   switch (function) {
     case Function::kExp:
@@ -115,25 +107,19 @@ template <typename T>
   }
 }
 
-ONNXFERRY_WIDEST_VECTORS void Compute(Function function, const float* x, float* y, int64_t count) {
-  Tabulate(function, x, y, count);
-}
-
-void Compute(Function function, const double* x, double* y, int64_t count) {
-  Tabulate(function, x, y, count);
-}
-
 Tensor Compute(Function function, const Tensor& x) {
   return WithFloatLane(x.dtype(), [&]<typename T>(T) {
     auto loop = [&](const void* const* operands, void* out, int64_t count) {
-      Compute(function, static_cast<const T*>(operands[0]), static_cast<T*>(out), count);
+      WithWidestVectors([&] {
+        Tabulate(function, static_cast<const T*>(operands[0]), static_cast<T*>(out), count);
+      });
     };
     return internal::Apply(x, nullptr, DTypeOf<T>(), false, loop);
   });
 }
 
 template <typename T>
-[[gnu::always_inline]] inline void Normalize(const T* x, T* y, int64_t count, bool logarithm) {
+void Normalize(const T* x, T* y, int64_t count, bool logarithm) {
   // A NaN needs no care here, since it reaches every result through the sum.
   const T peak = Fold(x, count, x[0], [](T a, T b) { return a > b ? a : b; });
   for (int64_t i = 0; i < count; ++i) y[i] = ExpOf(x[i] - peak);
@@ -148,15 +134,6 @@ template <typename T>
   }
 }
 
-ONNXFERRY_WIDEST_VECTORS void SoftmaxOfRow(const float* x, float* y, int64_t count,
-                                           bool logarithm) {
-  Normalize(x, y, count, logarithm);
-}
-
-void SoftmaxOfRow(const double* x, double* y, int64_t count, bool logarithm) {
-  Normalize(x, y, count, logarithm);
-}
-
 Tensor SoftmaxAlong(const Tensor& x, int64_t axis, bool logarithm) {
   const AxisSplit split = SplitAt(x.shape(), axis);
   if (x.count() == 0) return x;
@@ -167,7 +144,7 @@ Tensor SoftmaxAlong(const Tensor& x, int64_t axis, bool logarithm) {
     T* to = out.mutable_values<T>().data();
     ParallelFor(split.lines(), 8 * split.size, [&](int64_t begin, int64_t end) {
       for (int64_t at = begin * split.size; at < end * split.size; at += split.size) {
-        SoftmaxOfRow(from + at, to + at, split.size, logarithm);
+        WithWidestVectors([&] { Normalize(from + at, to + at, split.size, logarithm); });
       }
     });
     return MoveAxis(out, x.rank() - 1, axis).As(x.dtype());

@@ -8,13 +8,12 @@
 #include <utility>
 #include <vector>
 
-#include <Eigen/Core>
-
 #include "core/error.h"
 #include "runtime_check/kernels/float_lane.h"
 #include "runtime_check/kernels/gemm.h"
 #include "runtime_check/kernels/parallel.h"
 #include "runtime_check/kernels/unfolding.h"
+#include "runtime_check/kernels/wide.h"
 
 namespace onnxferry::kernels {
 namespace {
@@ -105,9 +104,11 @@ void ConvolveByProducts(const Geometry& g, Operands<In, Out> data) {
                pointwise ? MatrixView<In>{x + tile.column, g.input_area}
                          : MatrixView<In>{columns.data(), tile.columns},
                y, g.output_area);
-      for (int64_t i = 0; i < tile.rows; ++i) {
-        AddToEach(data.bias[filter + i], y + i * g.output_area, tile.columns);
-      }
+      WithWidestVectors([&] {
+        for (int64_t i = 0; i < tile.rows; ++i) {
+          AddToEach(data.bias[filter + i], y + i * g.output_area, tile.columns);
+        }
+      });
     }
   });
 }
@@ -150,19 +151,21 @@ struct PhasedPlane {
 };
 
 // Sums are kept in registers, this many at a time.
-constexpr int64_t kBlock = 16;
+constexpr int64_t kBlock = 32;
 
 // sums[i] = bias + the sum over t of weights[t] * plane[offsets[t] + i], for whole blocks of i.
 template <typename In, typename Out>
 void SumTaps(const In* plane, const Ints& offsets, const In* weights, Out bias, Out* sums,
              int64_t count) {
   for (int64_t start = 0; start < count; start += kBlock) {
-    using Block = Eigen::Array<In, kBlock, 1>;
-    Block totals = Block::Zero();
+    In totals[kBlock] = {};
     for (size_t t = 0; t < offsets.size(); ++t) {
-      totals += weights[t] * Block::Map(plane + offsets[t] + start);
+      const In* stretch = plane + offsets[t] + start;
+#pragma GCC unroll kBlock
+      for (int64_t i = 0; i < kBlock; ++i) totals[i] += weights[t] * stretch[i];
     }
-    Eigen::Array<Out, kBlock, 1>::Map(sums + start) = totals.template cast<Out>() + bias;
+#pragma GCC unroll kBlock
+    for (int64_t i = 0; i < kBlock; ++i) sums[start + i] = static_cast<Out>(totals[i]) + bias;
   }
 }
 
@@ -181,15 +184,17 @@ void ConvolveDepthwise(const Geometry& g, const PhasedPlane& phased, Operands<In
   ParallelFor(g.batch * g.groups, cost, [&](int64_t begin, int64_t end) {
     std::vector<In> plane(sorting.count() + kBlock);
     std::vector<Out> sums(grid_area + kBlock);
-    for (int64_t image = begin; image < end; ++image) {
-      sorting.Gather(data.x + image * g.input_area, plane.data());
-      for (int64_t c = 0; c < g.out_channels; ++c) {
-        const int64_t filter = image % g.groups * g.out_channels + c;
-        SumTaps(plane.data(), offsets, data.weight + filter * g.taps, data.bias[filter],
-                sums.data(), last_output + 1);
-        cropping.Gather(sums.data(), data.y + (image * g.out_channels + c) * g.output_area);
+    WithWidestVectors([&] {
+      for (int64_t image = begin; image < end; ++image) {
+        sorting.Gather(data.x + image * g.input_area, plane.data());
+        for (int64_t c = 0; c < g.out_channels; ++c) {
+          const int64_t filter = image % g.groups * g.out_channels + c;
+          SumTaps(plane.data(), offsets, data.weight + filter * g.taps, data.bias[filter],
+                  sums.data(), last_output + 1);
+          cropping.Gather(sums.data(), data.y + (image * g.out_channels + c) * g.output_area);
+        }
       }
-    }
+    });
   });
 }
 

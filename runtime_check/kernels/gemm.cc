@@ -8,12 +8,13 @@
 
 #include "core/error.h"
 #include "runtime_check/kernels/parallel.h"
+#include "runtime_check/kernels/wide.h"
 
 namespace onnxferry::kernels {
 namespace {
 
 // oneDNN generates its code on first use, which takes longer than all of a small model's products.
-constexpr int64_t kLeastLibraryProduct = 1 << 18;
+constexpr int64_t kLeastLibraryProduct = 1 << 21;
 
 template <typename T>
 T Dot(const T* a, const T* b, int64_t count) {
@@ -31,24 +32,42 @@ T Dot(const T* a, const T* b, int64_t count) {
   return total;
 }
 
+// One row of the result, in blocks of kWidth sums that stay in registers. Returns where it stopped.
+template <int kWidth, typename T>
+int64_t SumRows(const T* factors, int64_t depth, MatrixView<T> b, int64_t begin, int64_t end,
+                T* c) {
+  for (; begin + kWidth <= end; begin += kWidth) {
+    T sums[kWidth] = {};
+    for (int64_t k = 0; k < depth; ++k) {
+      const T* b_row = b.data + k * b.stride + begin;
+#pragma GCC unroll 64
+      for (int i = 0; i < kWidth; ++i) sums[i] += factors[k] * b_row[i];
+    }
+#pragma GCC unroll 64
+    for (int i = 0; i < kWidth; ++i) c[begin + i] = sums[i];
+  }
+  return begin;
+}
+
 template <typename T>
 void LoopGemm(int64_t rows, int64_t columns, int64_t depth, MatrixView<T> a, MatrixView<T> b, T* c,
               int64_t c_stride) {
-  std::vector<T> a_row(depth);
-  for (int64_t i = 0; i < rows; ++i, c += c_stride) {
-    for (int64_t k = 0; k < depth; ++k) a_row[k] = *a.From(i, k).data;
-    if (b.transposed) {
-      for (int64_t j = 0; j < columns; ++j) c[j] = Dot(a_row.data(), b.From(0, j).data, depth);
-      continue;
+  constexpr int kWidest = 256 / sizeof(T);
+  std::vector<T> copied_row(a.transposed ? depth : 0);
+  WithWidestVectors([&] {
+    for (int64_t i = 0; i < rows; ++i, c += c_stride) {
+      for (int64_t k = 0; k < std::ssize(copied_row); ++k) copied_row[k] = *a.From(i, k).data;
+      const T* a_row = a.transposed ? copied_row.data() : a.From(i, 0).data;
+      if (b.transposed) {
+        for (int64_t j = 0; j < columns; ++j) c[j] = Dot(a_row, b.From(0, j).data, depth);
+        continue;
+      }
+      int64_t done = SumRows<kWidest>(a_row, depth, b, 0, columns, c);
+      done = SumRows<kWidest / 4>(a_row, depth, b, done, columns, c);
+      done = SumRows<kWidest / 16>(a_row, depth, b, done, columns, c);
+      SumRows<1>(a_row, depth, b, done, columns, c);
     }
-    std::fill_n(c, columns, T{0});
-    for (int64_t k = 0; k < depth; ++k) {
-      const T factor = a_row[k];
-      const T* b_row = b.From(k, 0).data;
-#pragma omp simd
-      for (int64_t j = 0; j < columns; ++j) c[j] += factor * b_row[j];
-    }
-  }
+  });
 }
 
 void FloatGemm(int64_t rows, int64_t columns, int64_t depth, MatrixView<float> a,
@@ -100,7 +119,7 @@ int64_t DivideRoundingUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 std::vector<ProductTile> CutIntoTiles(int64_t rows, int64_t columns, int64_t depth) {
   constexpr double kMostWork = 1 << 25;    // Tiles are halved down to this much work,
-  constexpr double kSharedWork = 1 << 21;  // and a product of more than this is halved once.
+  constexpr double kSharedWork = 1 << 22;  // and a product of more than this is halved once.
   constexpr int64_t kLeastSide = 48;       // A narrower tile costs as much to load as to multiply.
   if (rows == 0 || columns == 0) return {};
   int64_t height = rows;

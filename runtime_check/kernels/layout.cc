@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <optional>
 
 #include "runtime_check/kernels/lanes.h"
 #include "runtime_check/kernels/parallel.h"
+#include "runtime_check/kernels/wide.h"
 
 namespace onnxferry::kernels {
 namespace {
@@ -21,6 +23,23 @@ void CopyRun(const T* from, int64_t stride, int64_t count, T* to) {
     std::fill_n(to, count, *from);
   } else {
     for (int64_t i = 0; i < count; ++i) to[i] = from[i * stride];
+  }
+}
+
+// Going through a local tile turns the strided accesses into shuffles of whole vectors.
+template <typename T>
+void TransposeTile(const T* from, int64_t from_gap, T* to, int64_t to_gap) {
+  T tile[kTileSize * kTileSize];
+  T turned[kTileSize * kTileSize];
+  for (int64_t i = 0; i < kTileSize; ++i) {
+    std::memcpy(tile + i * kTileSize, from + i * from_gap, sizeof(T) * kTileSize);
+  }
+  for (int64_t i = 0; i < kTileSize; ++i) {
+#pragma GCC unroll kTileSize
+    for (int64_t j = 0; j < kTileSize; ++j) turned[j * kTileSize + i] = tile[i * kTileSize + j];
+  }
+  for (int64_t j = 0; j < kTileSize; ++j) {
+    std::memcpy(to + j * to_gap, turned + j * kTileSize, sizeof(T) * kTileSize);
   }
 }
 
@@ -164,7 +183,15 @@ void StridedView::ReadTransposed(size_t dense_axis, Tensor& out) const {
       to += rest % axes_[i].size * gap;
       rest /= axes_[i].size;
     }
-    for (int64_t left = 0; left < row.size; left += kTileSize) {
+    int64_t left = 0;
+    if constexpr (sizeof(T) == sizeof(float)) {
+      WithWidestVectors([&] {
+        for (; top + kTileSize <= height && left + kTileSize <= row.size; left += kTileSize) {
+          TransposeTile(from + left * row.stride, row.stride, to + left, row_gap);
+        }
+      });
+    }
+    for (; left < row.size; left += kTileSize) {
       const int64_t width = std::min(kTileSize, row.size - left);
       for (int64_t r = 0; r < std::min(kTileSize, height - top); ++r) {
         CopyRun(from + left * row.stride + r, row.stride, width, to + r * row_gap + left);

@@ -72,6 +72,16 @@ def test_every_transposition(evaluate, dtype):
         assert_array_equal(evaluate("Transpose", x, perm=order), x.transpose(order))
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int64])
+def test_products_of_every_block_width(evaluate, dtype):
+    # Whole numbers, so that the order of a sum does not show. 85 is 64 + 16 + 4 + 1.
+    for columns in (1, 3, 16, 63, 85, 170):
+        a, b = ((4 * normal(*shape)).round().astype(dtype) for shape in [(5, 37), (37, columns)])
+        assert_array_equal(evaluate("MatMul", a, b), a @ b)
+        assert_array_equal(evaluate("Gemm", a.T.copy(), b, transA=1), a @ b)
+        assert_array_equal(evaluate("Gemm", a, b.T.copy(), transB=1), a @ b)
+
+
 def test_every_way_to_broadcast(evaluate):
     for kept in itertools.product([True, False], repeat=4):
         a = normal(*np.where(kept, SHAPE, 1))
