@@ -15,6 +15,12 @@ struct Bytes {
   // Rejects a file that cannot be read, naming it.
   static Bytes Map(const std::filesystem::path& path);
   static Bytes Own(std::string buffer);
+
+  // Takes a large view's pages of a mapped file out of this process's memory, with those nearby.
+  // They stay readable, from the system's cache.
+  void Evict() const;
+  // An owner for a spell of reading, which evicts the view when it goes.
+  std::shared_ptr<const void> Lease() const;
 };
 
 }  // namespace onnxferry

@@ -55,18 +55,19 @@ PendingFile::~PendingFile() {
 }
 
 void PendingFile::Append(std::string_view bytes) {
-  constexpr long kWritebackStep = 4 << 20;
-  const long start = size_ / kWritebackStep * kWritebackStep;
+  constexpr long kWritebackStep = 2 << 20;
   while (!bytes.empty()) {
-    const ssize_t written = write(file_, bytes.data(), bytes.size());
+    const std::string_view part = bytes.substr(0, kWritebackStep - size_ % kWritebackStep);
+    const ssize_t written = write(file_, part.data(), part.size());
     if (written < 0 && errno == EINTR) continue;
     Check(written >= 0);
     bytes.remove_prefix(written);
     size_ += written;
+    // The disk works while we do, which leaves Commit() little to wait for.
+    if (size_ % kWritebackStep == 0) {
+      sync_file_range(file_, size_ - kWritebackStep, kWritebackStep, SYNC_FILE_RANGE_WRITE);
+    }
   }
-  // The disk works while we do, which leaves Commit() little to wait for.
-  const long end = size_ / kWritebackStep * kWritebackStep;
-  if (end > start) sync_file_range(file_, start, end - start, SYNC_FILE_RANGE_WRITE);
 }
 
 Bytes PendingFile::Map() const {

@@ -3,9 +3,33 @@
 #include <cstdint>
 #include <cstring>
 
+#include <sys/mman.h>
+
 #include "core/error.h"
 
 namespace onnxferry {
+namespace {
+
+// Faulting in fresh pages takes longer than most operators take to fill them.
+std::shared_ptr<void> Allocate(size_t bytes) {
+  // glibc keeps freed memory for reuse up to twice the largest block that it has taken back, if
+  // that is under 32 MiB. This block is never touched.
+  constexpr size_t kLargestKeptBlock = 31 << 20;
+  [[maybe_unused]] static const bool kKeepsFreedMemory = [] {
+    operator delete(operator new(kLargestKeptBlock));
+    return true;
+  }();
+
+  auto block = std::make_unique_for_overwrite<std::byte[]>(bytes);
+  constexpr size_t kHugePage = 2 << 20;
+  void* start = block.get();
+  if (bytes >= 2 * kHugePage && std::align(kHugePage, kHugePage, start, bytes)) {
+    madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+  return block;
+}
+
+}  // namespace
 
 Tensor::Tensor(DType dtype, Shape shape)
     : dtype_(dtype), shape_(std::move(shape)), count_(NumElements(shape_)) {}
@@ -16,7 +40,7 @@ Tensor Tensor::Uninitialized(DType dtype, Shape shape) {
   if (dtype == kString) {
     tensor.data_ = std::make_shared<std::string[]>(count);
   } else {
-    tensor.data_ = std::make_unique_for_overwrite<std::byte[]>(count * SizeOf(dtype));
+    tensor.data_ = Allocate(count * SizeOf(dtype));
   }
   return tensor;
 }

@@ -5,9 +5,9 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "core/stored_tensor.h"
 #include "frontend/attr_reader.h"
 #include "frontend/files/byte_cursor.h"
-#include "frontend/files/stored_tensor.h"
 
 namespace onnxferry {
 namespace {

@@ -1,10 +1,10 @@
 #include "frontend/mxnet/params.h"
 
+#include "core/stored_tensor.h"
 #include "frontend/files/arrays.h"
 #include "frontend/files/byte_cursor.h"
 #include "frontend/files/in_context.h"
 #include "frontend/files/npy.h"
-#include "frontend/files/stored_tensor.h"
 #include "frontend/mxnet/node_facts.h"
 #include "frontend/mxnet/sparse.h"
 
@@ -86,6 +86,7 @@ class ListParser {
   LazyTensor ReadElements(const TensorHeader& header) {
     const int64_t size = NumElements(header.shape) * SizeOf(header.dtype);
     const Bytes data{cursor_.Take(size, "array data"), owner_};
+    data.Evict();  // Reading the header brought some of it in.
     return {header.dtype, header.shape,
             [=] { return StoredTensor(header.dtype, header.shape, data); }};
   }

@@ -10,6 +10,7 @@
 #include <onnx/onnx_pb.h>
 
 #include "absl/strings/numbers.h"
+#include "core/stored_tensor.h"
 #include "runtime_check/onnx/graph_runner.h"
 #include "runtime_check/onnx/op.h"
 
@@ -23,22 +24,24 @@ void RequireWellFormed(bool well_formed) {
   Require(well_formed, "not an ONNX model, or one that is cut short or damaged");
 }
 
-// Parses a message but for one field, whose occurrences it gives as views into `bytes`. Protobuf
+// Parses a message but for one field, whose occurrences it gives as views into `stored`. Protobuf
 // would copy them, and they hold the weights.
-std::vector<std::string_view> ParseExcept(int field, std::string_view bytes,
-                                          google::protobuf::MessageLite& message) {
+std::vector<Bytes> ParseExcept(int field, const Bytes& stored,
+                               google::protobuf::MessageLite& message) {
+  const std::string_view bytes = stored.view;
   Require(bytes.size() <= std::numeric_limits<int>::max(),
           "an ONNX file cannot be larger than 2 GB; its weights must be external data");
   google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(bytes.data()),
                                                 static_cast<int>(bytes.size()));
-  std::vector<std::string_view> occurrences;
+  std::vector<Bytes> occurrences;
   std::string rest;
   for (size_t start = 0; start < bytes.size(); start = stream.CurrentPosition()) {
     const std::uint32_t tag = stream.ReadTag();
     if (tag == WireFormatLite::MakeTag(field, WireFormatLite::WIRETYPE_LENGTH_DELIMITED)) {
       int size = 0;
       RequireWellFormed(stream.ReadVarintSizeAsInt(&size) && stream.Skip(size));
-      occurrences.push_back(bytes.substr(stream.CurrentPosition() - size, size));
+      occurrences.push_back({bytes.substr(stream.CurrentPosition() - size, size), stored.owner});
+      occurrences.back().Evict();  // Reading its length brought some of it in.
     } else {
       RequireWellFormed(WireFormatLite::SkipField(&stream, tag));
       rest += bytes.substr(start, stream.CurrentPosition() - start);
@@ -54,10 +57,7 @@ LazyTensor FromBytes(DType dtype, const Shape& shape, const Bytes& data) {
   if (data.view.size() != size) {
     Reject("shape ", ToString(shape), " needs ", size, " bytes, but found ", data.view.size());
   }
-  // A byte other than 0 and 1 would not be a valid bool.
-  const DType stored = dtype == kBool ? kUint8 : dtype;
-  return {dtype, shape,
-          [=] { return Tensor::View(stored, shape, data.view.data(), data.owner).As(dtype); }};
+  return {dtype, shape, [=] { return StoredTensor(dtype, shape, data); }};
 }
 
 template <typename T, typename Field>
@@ -121,12 +121,12 @@ class GraphReader {
   OnnxGraph ReadMainGraph(const Bytes& bytes) {
     proto::GraphProto graph;
     std::vector<OnnxInitializer> initializers;
-    for (std::string_view stored :
-         ParseExcept(proto::GraphProto::kInitializerFieldNumber, bytes.view, graph)) {
+    for (const Bytes& stored :
+         ParseExcept(proto::GraphProto::kInitializerFieldNumber, bytes, graph)) {
       proto::TensorProto tensor;
       const auto raw = ParseExcept(proto::TensorProto::kRawDataFieldNumber, stored, tensor);
-      const Bytes data = {raw.empty() ? std::string_view() : raw.back(), bytes.owner};
-      initializers.push_back({tensor.name(), ReadTensor(tensor, data)});
+      initializers.push_back(
+          {tensor.name(), ReadTensor(tensor, raw.empty() ? Bytes() : raw.back())});
     }
     return ReadGraph(graph, std::move(initializers));
   }
@@ -244,10 +244,10 @@ Bytes MapWithin(const std::filesystem::path& folder, const std::string& location
 
 OnnxModel ReadOnnx(const Bytes& bytes, const ExternalDataOpener& open_external) {
   proto::ModelProto model;
-  const auto graphs = ParseExcept(proto::ModelProto::kGraphFieldNumber, bytes.view, model);
+  const auto graphs = ParseExcept(proto::ModelProto::kGraphFieldNumber, bytes, model);
   RequireWellFormed(graphs.size() == 1 && model.opset_import_size() > 0);
 
-  OnnxModel result = {GraphReader(open_external).ReadMainGraph({graphs[0], bytes.owner})};
+  OnnxModel result = {GraphReader(open_external).ReadMainGraph(graphs[0])};
   for (const proto::OperatorSetIdProto& opset : model.opset_import()) {
     Require(opset.version() > 0 && std::in_range<int>(opset.version()), "opset ", opset.version(),
             " does not exist");
