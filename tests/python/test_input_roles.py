@@ -39,12 +39,12 @@ def in_a_while_loop(looked_up, inputs):
 
 
 @pytest.mark.parametrize("enclose", [in_a_branch, in_foreach, in_a_while_loop])
-def test_indices_are_drawn_in_range_for_a_subgraph(folder, enclose):
-    """Of 100 indices drawn without regard to their table, some would be out of range."""
-    table, ids = Variable("inner_table"), Variable("inner_ids")
-    looked_up = Node("take", table, ids, "mode=raise")
-    head = enclose(looked_up, {table: Variable("table"), ids: Variable("ids")})
-    result = exported(folder, [head], {"table": TABLE[:3]}, {"ids": ((100,), "int32")})
+def test_lengths_are_drawn_in_range_for_a_subgraph(folder, enclose):
+    """Of 100 lengths drawn without regard to their sequence, some would be out of range."""
+    steps, lengths = Variable("inner_steps"), Variable("inner_lengths")
+    looked_up = Node("SequenceLast", steps, lengths, "use_sequence_length=True")
+    head = enclose(looked_up, {steps: Variable("steps"), lengths: Variable("lengths")})
+    result = exported(folder, [head], None, {"steps": (3, 100, 2), "lengths": (100,)})
     assert result.report.check.samples
 
 
