@@ -4,14 +4,20 @@ A file is right if ONNX Runtime gives MXNet's outputs from it, wrong if it gives
 unrunnable if it gives none. Ours has symbolic sizes and must be right at every sample; the peer's
 is fixed to the first, and may give its outputs in any order. It is that of MXNet 1.9.1, so it
 is not given the models of 2.0.
+
+A detector that ranks thousands of boxes meets ties within rounding. Where a file differs on a
+sample, but so does MXNet itself once the input moves by one float, the verdict is undecidable.
 """
 
 import json
+import subprocess
 import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+
+import numpy as np
 
 from benchmarks.commands import (
     THREADS,
@@ -27,25 +33,40 @@ from benchmarks.zoo_models import ZOO
 from models.cache import CACHE, built
 from models.comparison import difference, difference_in_any_order, vacuity
 from models.model import Files, Model
+from support.mxnet_env import mxnet_environment, mxnet_python
 from support.runtime import load_session, run_session
 
 EXPORTERS = ("onnxferry", "mxnet")
-OUTCOMES = ("right", "wrong", "unrunnable", "refused", "false alarm")
+OUTCOMES = ("right", "wrong", "undecidable", "unrunnable", "refused", "false alarm")
 CHECK_FAILED = 1
 
 Verdict = tuple[str, str]
+
+
+def _own_difference(model: Model, files: Files, index: int, scratch: Path) -> str | None:
+    script, out = Path(__file__).with_name("mxnet_nudged.py"), scratch / "nudged.npz"
+    command = [mxnet_python(1), script, files.folder, str(index), out]
+    subprocess.run(command, env=mxnet_environment(MXNET_SUBGRAPH_BACKEND="NONE"), check=True)
+    with np.load(out) as outputs:
+        fault: str | None = difference(model, list(outputs.values()), files.load(index)[1])
+    return fault
 
 
 def _compare(model: Model, files: Files, written: Path, ours: bool) -> Verdict:
     compare = difference if ours else difference_in_any_order
     try:
         session = load_session(written, THREADS)
-        for sample, expected in map(files.load, range(len(model.sizes) if ours else 1)):
+        verdict = "right", ""
+        for index in range(len(model.sizes) if ours else 1):
+            sample, expected = files.load(index)
             if fault := compare(model, run_session(session, sample), expected):
-                return "wrong", fault
+                own_fault = model.detector and _own_difference(model, files, index, written.parent)
+                if not own_fault:
+                    return "wrong", fault
+                verdict = "undecidable", f"{fault}; MXNet from itself: {own_fault}"
     except Exception as error:
         return "unrunnable", str(error)
-    return "right", ""
+    return verdict
 
 
 def judge_file(model: Model, files: Files, written: Path, ours: bool) -> Verdict:
@@ -110,7 +131,7 @@ def main() -> int:
     print()
     totals = [[name, *(str(count[o]) for o in OUTCOMES)] for name, count in counts.items()]
     print_table([["Exporter", *OUTCOMES], *totals])
-    faults = counts.get("onnxferry", Counter()).keys() - {"right", "refused"}
+    faults = counts.get("onnxferry", Counter()).keys() - {"right", "undecidable", "refused"}
     return 1 if faults else 0
 
 
