@@ -64,7 +64,7 @@ void Bytes::Evict() const {
 
 std::shared_ptr<const void> Bytes::Lease() const {
   if (view.size() < kLeastWorthEvicting) return owner;
-  return {view.data(), [bytes = *this](const char*) { bytes.Evict(); }};
+  return {owner.get(), [bytes = *this](const void*) { bytes.Evict(); }};
 }
 
 }  // namespace onnxferry

@@ -18,7 +18,14 @@ from benchmarks.speed.tables import (
     print_ratios,
     ratios,
 )
-from benchmarks.speed.timing import Costs, Setup, scratch_folder, time_calls, time_commands
+from benchmarks.speed.timing import (
+    Costs,
+    Setup,
+    copy_and_sync,
+    scratch_folder,
+    time_calls,
+    time_commands,
+)
 from models.cache import built
 from models.comparison import difference_in_any_order
 from models.model import Model
@@ -58,11 +65,10 @@ RUNS_PER_ROUND = 5
 
 def _export_costs(setup: Setup, model: Model, folder: Path, with_peer: bool) -> Costs:
     files, ours = built(model), folder / "ours.onnx"
-    copy = 'cp --reflink=never "$0" "$1" && sync "$1"'
     commands: dict[str, Command] = {
         CHECKED: setup.export(model, ours),
         UNCHECKED: setup.export(model, folder / "unchecked.onnx", "--no-check"),
-        COPY: ["sh", "-c", copy, files.params, folder / "copy"],
+        COPY: copy_and_sync(files.params, folder / "copy"),
     }
     if with_peer:
         commands[PEER] = mxnet_export(model, files, folder / "peer.onnx")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.commands import THREADS, Command
+from benchmarks.commands import THREADS, Command, source_arguments
 from benchmarks.speed.synthetic import OPERATORS_PER_BLOCK, residual_network
 from benchmarks.speed.tables import Target, each_at_most, print_figures
-from benchmarks.speed.timing import Setup, scratch_folder, time_commands
+from benchmarks.speed.timing import Setup, copy_and_sync, scratch_folder, time_commands
 from models.model import Files, Model
 from support.runtime import load_session, run_session
 
@@ -28,11 +28,11 @@ def _growth(setup: Setup, what: str, blocks: int, width: int, verify: bool) -> I
             name: residual_network(sources / name, count, width)
             for name, count in {"small": blocks // GROWTH, "large": blocks}.items()
         }
-        commands: dict[str, Command] = {
-            name: [setup.script, "export", files.symbol, "--input", f"data=1,{width}"]
-            + ["-o", outputs / f"{name}.onnx"]
-            for name, files in models.items()
-        }
+        commands: dict[str, Command] = {}
+        for size, files in models.items():
+            source = source_arguments(files, {"data": ((1, width), "float32")})
+            commands[size] = [setup.script, "export", *source, "-o", outputs / f"{size}.onnx"]
+            commands[f"{size}, cp and sync"] = copy_and_sync(files.params, outputs / size)
         # The models were just written, so they are in the page cache.
         costs = time_commands(commands, outputs, setup.rounds, cold=True)
         if verify:

@@ -52,6 +52,10 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(name)
 
 
+def copy_and_sync(source: Path, out: Path) -> Command:
+    return ["sh", "-c", 'cp --reflink=never "$0" "$1" && sync "$1"', source, out]
+
+
 def medians(series: dict[str, list[float]]) -> dict[str, float]:
     return {name: median(values) for name, values in series.items()}
 

@@ -70,11 +70,8 @@ void LoopGemm(int64_t rows, int64_t columns, int64_t depth, MatrixView<T> a, Mat
   });
 }
 
-void FloatGemm(int64_t rows, int64_t columns, int64_t depth, MatrixView<float> a,
-               MatrixView<float> b, float* c, int64_t c_stride) {
-  if (rows * columns * depth < kLeastLibraryProduct) {
-    return LoopGemm(rows, columns, depth, a, b, c, c_stride);
-  }
+void LibraryGemm(int64_t rows, int64_t columns, int64_t depth, MatrixView<float> a,
+                 MatrixView<float> b, float* c, int64_t c_stride) {
   const ThreadLimit one_thread(1);
   const dnnl_status_t status =
       dnnl_sgemm(a.transposed ? 'T' : 'N', b.transposed ? 'T' : 'N', rows, columns, depth, 1,
@@ -83,13 +80,18 @@ void FloatGemm(int64_t rows, int64_t columns, int64_t depth, MatrixView<float> a
   if (status != dnnl_success) Refuse("oneDNN's matrix product failed with status ", status);
 }
 
+auto FloatGemmFor(int64_t rows, int64_t columns, int64_t depth) {
+  return rows * columns * depth < kLeastLibraryProduct ? LoopGemm<float> : LibraryGemm;
+}
+
 void SmallIntegerGemm(int64_t rows, int64_t columns, int64_t depth, MatrixView<float> a,
                       MatrixView<float> b, int32_t* c, int64_t c_stride) {
+  const auto multiply = FloatGemmFor(rows, columns, depth);
   std::vector<float> partial(rows * columns);
   for (int64_t i = 0; i < rows; ++i) std::fill_n(c + i * c_stride, columns, 0);
   for (int64_t k = 0; k < depth; k += kExactDepth) {
-    FloatGemm(rows, columns, std::min(kExactDepth, depth - k), a.From(0, k), b.From(k, 0),
-              partial.data(), columns);
+    multiply(rows, columns, std::min(kExactDepth, depth - k), a.From(0, k), b.From(k, 0),
+             partial.data(), columns);
     for (int64_t i = 0; i < rows; ++i) {
       const float* from = partial.data() + i * columns;
       int32_t* to = c + i * c_stride;
@@ -143,7 +145,7 @@ template <typename In, typename Out>
 void Gemm(int64_t rows, int64_t columns, int64_t depth, MatrixView<In> a, MatrixView<In> b, Out* c,
           int64_t c_stride) {
   if constexpr (std::is_same_v<Out, float>) {
-    FloatGemm(rows, columns, depth, a, b, c, c_stride);
+    FloatGemmFor(rows, columns, depth)(rows, columns, depth, a, b, c, c_stride);
   } else if constexpr (std::is_same_v<Out, int32_t>) {
     SmallIntegerGemm(rows, columns, depth, a, b, c, c_stride);
   } else {
