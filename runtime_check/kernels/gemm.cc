@@ -53,12 +53,13 @@ template <typename T>
 void LoopGemm(int64_t rows, int64_t columns, int64_t depth, MatrixView<T> a, MatrixView<T> b, T* c,
               int64_t c_stride) {
   constexpr int kWidest = 256 / sizeof(T);
+  const bool has_dense_columns = b.transposed || (columns == 1 && b.stride == 1);
   std::vector<T> copied_row(a.transposed ? depth : 0);
   WithWidestVectors([&] {
     for (int64_t i = 0; i < rows; ++i, c += c_stride) {
       for (int64_t k = 0; k < std::ssize(copied_row); ++k) copied_row[k] = *a.From(i, k).data;
       const T* a_row = a.transposed ? copied_row.data() : a.From(i, 0).data;
-      if (b.transposed) {
+      if (has_dense_columns) {
         for (int64_t j = 0; j < columns; ++j) c[j] = Dot(a_row, b.From(0, j).data, depth);
         continue;
       }
