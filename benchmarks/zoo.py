@@ -5,8 +5,9 @@ unrunnable if it gives none. Ours has symbolic sizes and must be right at every 
 is fixed to the first, and may give its outputs in any order. It is that of MXNet 1.9.1, so it
 is not given the models of 2.0.
 
-A detector that ranks thousands of boxes meets ties within rounding. Where a file differs on a
-sample, but so does MXNet itself once the input moves by one float, the verdict is undecidable.
+A detector that differs is held against MXNet once more, with zeros in the rows that its ROIAlign
+leaves unwritten. If it still differs, but so does MXNet from itself once the input moves by one
+float, rounding has tipped a tie among its boxes, and the verdict is undecidable.
 """
 
 import json
@@ -43,30 +44,35 @@ CHECK_FAILED = 1
 Verdict = tuple[str, str]
 
 
-def _own_difference(model: Model, files: Files, index: int, scratch: Path) -> str | None:
-    script, out = Path(__file__).with_name("mxnet_nudged.py"), scratch / "nudged.npz"
-    command = [mxnet_python(1), script, files.folder, str(index), out]
-    subprocess.run(command, env=mxnet_environment(MXNET_SUBGRAPH_BACKEND="NONE"), check=True)
-    with np.load(out) as outputs:
-        fault: str | None = difference(model, list(outputs.values()), files.load(index)[1])
-    return fault
+def _ask_again(files: Files, index: int, scratch: Path) -> list[list[np.ndarray]]:
+    script = Path(__file__).with_name("mxnet_again.py")
+    environment = mxnet_environment(MXNET_SUBGRAPH_BACKEND="NONE")
+    command = [mxnet_python(1), script, files.folder, str(index), scratch]
+    subprocess.run(command, env=environment, check=True, capture_output=True)
+    return [list(np.load(scratch / f"{name}.npz").values()) for name in ("plain", "nudged")]
 
 
 def _compare(model: Model, files: Files, written: Path, ours: bool) -> Verdict:
     compare = difference if ours else difference_in_any_order
+    indices = range(len(model.sizes) if ours else 1)
     try:
         session = load_session(written, THREADS)
-        verdict = "right", ""
-        for index in range(len(model.sizes) if ours else 1):
-            sample, expected = files.load(index)
-            if fault := compare(model, run_session(session, sample), expected):
-                own_fault = model.detector and _own_difference(model, files, index, written.parent)
-                if not own_fault:
-                    return "wrong", fault
-                verdict = "undecidable", f"{fault}; MXNet from itself: {own_fault}"
+        results = [run_session(session, files.load(index)[0]) for index in indices]
     except Exception as error:
         return "unrunnable", str(error)
-    return verdict
+    verdicts = [("right", "")]
+    for index, actual in enumerate(results):
+        fault = compare(model, actual, files.load(index)[1])
+        if fault and model.detector:
+            defined, nudged = _ask_again(files, index, written.parent)
+            if not (fault := compare(model, actual, defined)):
+                verdicts.append(("right", "with zeros in the rows that MXNet leaves unwritten"))
+            elif own := difference(model, nudged, defined):
+                verdicts.append(("undecidable", f"{fault}; MXNet from itself: {own}"))
+                continue
+        if fault:
+            return "wrong", fault
+    return max(verdicts)
 
 
 def judge_file(model: Model, files: Files, written: Path, ours: bool) -> Verdict:
