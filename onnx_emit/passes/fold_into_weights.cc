@@ -109,7 +109,11 @@ void Fold(const Rewriter& graph, const Chain& chain) {
   Node& last = *chain.nodes.back();
   if (&last == &layer) return;
   last.inputs = {layer.inputs[0], chain.weight};
-  if (chain.bias.defined()) last.inputs.push_back(chain.bias);
+  chain.weight.node()->name = layer.inputs[1].node()->name;
+  if (chain.bias.defined()) {
+    last.inputs.push_back(chain.bias);
+    chain.bias.node()->name = layer.name + "_bias";
+  }
   last.op = layer.op;
   last.attributes = layer.attributes;
   last.name = layer.name;

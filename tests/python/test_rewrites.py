@@ -72,6 +72,8 @@ def cut(x, axis, begin, end):
 def test_norm_scale_and_shift_fold_into_a_convolution(net):
     scaled = Node("broadcast_mul", net.norm(net.conv(X)), net.weight(1, 6, 1, 1))
     assert net.operators(plus(scaled, 2)) == ["Conv"]
+    (layer,) = onnx.load(net.file).graph.node
+    assert layer.input == ["x", "w0", f"{layer.name}_bias"]
 
 
 @pytest.mark.parametrize("groups", [1, 2])
