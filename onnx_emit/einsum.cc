@@ -79,6 +79,27 @@ Term SummedDownTo(const Term& term, const Labels& needed) {
           Among(term.labels, needed)};
 }
 
+// A symbolic size may turn out to be 1, and must then broadcast, so it is stretched at run time.
+void StretchSymbolicAxes(std::vector<Term>& terms) {
+  std::map<int64_t, Size> sizes;
+  for (const auto& [x, labels] : terms) {
+    for (int64_t axis = 0; axis < x.rank(); ++axis) {
+      const Size own = x.size(axis);
+      if (own == 1) continue;
+      Size& size = sizes.try_emplace(labels[axis], own).first->second;
+      const Size agreed = RequireEqual(own, size, "the size of a subscript");
+      size = agreed.known() || own == size ? agreed : Max(own, size);
+    }
+  }
+  for (auto& [x, labels] : terms) {
+    Sizes shape = x.shape();
+    for (int64_t axis = 0; axis < x.rank(); ++axis) {
+      if (shape[axis] != 1) shape[axis] = sizes.at(labels[axis]);
+    }
+    if (shape != x.shape()) x = Reshape(Expand(x, shape), shape);
+  }
+}
+
 class Contraction {
  public:
   // Leaves out the axes of size 1, which broadcast, and takes the diagonal where a label repeats.
@@ -91,7 +112,7 @@ class Contraction {
       const int64_t label = labels[axis];
       Size& size = sizes_.try_emplace(label, 1).first->second;
       if (x.size(axis) == 1) continue;
-      size = size == 1 ? x.size(axis) : RequireEqual(x.size(axis), size, "the size of a subscript");
+      size = x.size(axis);
       repeats |= strides.contains(label);
       if (!strides.contains(label)) kept.insert(kept.begin(), label);
       strides[label] = strides[label] + stride;
@@ -154,15 +175,18 @@ Value Einsum(const std::string& equation, std::span<const Value> operands) {
       absl::StrSplit(absl::StrReplaceAll(equation, {{" ", ""}}), absl::MaxSplits("->", 1));
   const std::vector<std::string> texts = absl::StrSplit(sides[0], ',');
   RequireEqual(operands.size(), texts.size(), "the number of operands");
-  Contraction contraction;
+  std::vector<Term> terms;
   Labels all;
   for (size_t i = 0; i < texts.size(); ++i) {
     const int64_t letters = std::ranges::count_if(texts[i], absl::ascii_isalpha);
     const Labels labels = Parse(texts[i], operands[i].rank() - letters);
     RequireRank(operands[i], std::ssize(labels), "the operand \"" + texts[i] + "\"");
-    contraction.Add(WidenHalf(operands[i]), labels);
+    terms.push_back({WidenHalf(operands[i]), labels});
     all = Joined(all, labels);
   }
+  StretchSymbolicAxes(terms);
+  Contraction contraction;
+  for (const auto& [x, labels] : terms) contraction.Add(x, labels);
   return Cast(contraction.Into(OutputLabels(sides, all)), operands[0].dtype());
 }
 

@@ -47,3 +47,16 @@ def test_flattening_leaves_its_operand_as_it_is(tmp_path):
     expected = np.insert(np.tril(x), 0, 3), np.append(np.tril(x), np.tril(x)), 2 * np.tril(x)
     for actual, wanted in zip(run_session(load_session(written), {"x": x}), expected, strict=True):
         np.testing.assert_array_equal(actual, wanted, strict=True)
+
+
+@pytest.mark.parametrize(("left", "right"), [(2, 4), (4, 2), (4, 4)])
+def test_einsum_broadcasts_a_derived_size_of_one(tmp_path, left, right):
+    steps = Node("_npi_diff", "axis=1", Variable("a")), Node("_npi_diff", "axis=0", Variable("b"))
+    product = Node("_npi_einsum", "subscripts=ij,jk->ik num_args=2", *steps)
+    symbol = save_model(tmp_path / "net", [product], mxnet=2, numpy=True)
+    inputs = {"a": (2, "L"), "b": ("R", 3)}
+    written = onnxferry.export(symbol, tmp_path / "net.onnx", inputs=inputs).path
+    a = np.arange(1, 2 * left + 1, dtype="float32").reshape(2, left) ** 2
+    b = np.arange(1, 3 * right + 1, dtype="float32").reshape(right, 3) ** 2
+    (actual,) = run_session(load_session(written), {"a": a, "b": b})
+    np.testing.assert_array_equal(actual, np.einsum("ij,jk->ik", np.diff(a), np.diff(b, axis=0)))
