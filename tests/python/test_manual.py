@@ -51,7 +51,7 @@ def test_text_is_padded_as_the_manual_says(tmp_path):
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_to_files(page):
     path = ROOT / "docs" / page
-    targets = re.findall(r"\]\(([^)#:]+)[)#]", path.read_text())
+    targets = re.findall(r"\]\(([^)#: ]+)[)#]", path.read_text())
     assert [target for target in targets if not (path.parent / target).exists()] == []
 
 

@@ -71,6 +71,10 @@ Tensors HawkesLikelihood(const Tensor& intensities, const Tensor& alphas, const 
   std::vector<double> state = numbers(states, {batch, processes});
   std::vector<double> likelihood(batch);
 
+  // A negative rate makes a decay grow, and it must overflow where MXNet's does.
+  const auto stored = [wide = intensities.dtype() == kFloat64](double x) {
+    return wide ? x : static_cast<float>(x);
+  };
   for (int64_t i = 0; i < batch; ++i) {
     Require(lengths[i] <= steps, "a length is past the end of its sequence: ", lengths[i]);
     std::vector<double> last(processes);
@@ -78,9 +82,9 @@ Tensors HawkesLikelihood(const Tensor& intensities, const Tensor& alphas, const 
     const auto advance = [&](int64_t k, double time) {
       const int64_t at = i * processes + k;
       const double gap = time - std::exchange(last[k], time);
-      const double decay = std::exp(-beta[k] * gap);
-      likelihood[i] -= mu[at] * gap + alpha[k] * state[at] * (1 - decay);
-      state[at] *= decay;
+      const double decay = stored(std::exp(-beta[k] * gap));
+      likelihood[i] -= stored(mu[at] * gap + alpha[k] * state[at] * (1 - decay));
+      state[at] = stored(state[at] * decay);
       return at;
     };
     double time = 0;
@@ -89,7 +93,7 @@ Tensors HawkesLikelihood(const Tensor& intensities, const Tensor& alphas, const 
       Require(k >= 0 && k < processes, "mark ", k, " is out of range");
       time += lags[i * steps + j];
       const int64_t at = advance(k, time);
-      likelihood[i] += std::log(mu[at] + alpha[k] * beta[k] * state[at]);
+      likelihood[i] += std::log(stored(mu[at] + alpha[k] * beta[k] * state[at]));
       state[at] += 1;
     }
     for (int64_t k = 0; k < processes; ++k) advance(k, ends[i]);
