@@ -10,7 +10,7 @@ struct RegionAttrs {
   Ints pooled_size;  // Rows and columns of bins.
   float spatial_scale = 1;
 
-  void Read(AttrReader& read) {
+  virtual void Read(AttrReader& read) {
     read.Required("pooled_size", pooled_size);
     Require(pooled_size.size() == 2, "pooled_size must be (height, width), but is ",
             ToString(pooled_size));
@@ -32,7 +32,7 @@ struct RoiAlignAttrs : RegionAttrs {
   bool position_sensitive = false;
   bool aligned = false;
 
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     RegionAttrs::Read(read);
     read("sample_ratio", sample_ratio)("position_sensitive", position_sensitive);
     read("aligned", aligned);
@@ -42,7 +42,7 @@ struct RoiAlignAttrs : RegionAttrs {
 struct RotatedRoiAlignAttrs : RegionAttrs {
   int64_t sampling_ratio = -1;
 
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     RegionAttrs::Read(read);
     read("sampling_ratio", sampling_ratio);
   }
@@ -53,7 +53,7 @@ struct PsRoiPoolingAttrs : RegionAttrs {
   int64_t output_dim = 0;
   int64_t group_size = 0;
 
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     int64_t side = 0;
     read.Required("pooled_size", side).Required("output_dim", output_dim)("group_size", group_size);
     pooled_size = {side, side};
@@ -70,7 +70,7 @@ struct DeformablePsRoiPoolingAttrs : PsRoiPoolingAttrs {
   float trans_std = 0;
   bool no_trans = false;
 
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     PsRoiPoolingAttrs::Read(read.RequirePresent("group_size"));
     read("part_size", part_size)("sample_per_part", sample_per_part);
     read("trans_std", trans_std)("no_trans", no_trans);

@@ -9,7 +9,7 @@ struct GridGeneratorAttrs {
   bool warp = false;  // The data is an optical flow, not an affine matrix.
   Ints target_shape;
 
-  void Read(AttrReader& read) {
+  virtual void Read(AttrReader& read) {
     read.RequirePresent("transform_type");
     read("transform_type", warp, {{"affine", false}, {"warp", true}});
     read("target_shape", target_shape);
@@ -19,7 +19,7 @@ struct GridGeneratorAttrs {
 };
 
 struct SpatialTransformerAttrs : GridGeneratorAttrs {
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     GridGeneratorAttrs::Read(read);
     bool bilinear = false;
     read("sampler_type", bilinear, {{"bilinear", true}});
@@ -30,7 +30,7 @@ struct SpatialTransformerAttrs : GridGeneratorAttrs {
 struct DeformableConvolutionAttrs : ConvolutionAttrs {
   int64_t num_deformable_group = 1;
 
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     ConvolutionAttrs::Read(read);
     read("num_deformable_group", num_deformable_group).Ignore({"im2col_step"});
     Require(kernel.size() == 2 && !channels_last, "a deformable convolution must be NCHW");
@@ -42,7 +42,7 @@ struct DeformableConvolutionAttrs : ConvolutionAttrs {
 struct Im2colAttrs : WindowAttrs {
   Ints dilate;
 
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     WindowAttrs::Read(read);
     ReadPerAxis(read, "dilate", dilate, 1);
     Require(kernel.size() == 2 && !channels_last,
@@ -53,7 +53,7 @@ struct Im2colAttrs : WindowAttrs {
 struct Col2imAttrs : Im2colAttrs {
   Ints output_size;
 
-  void Read(AttrReader& read) {
+  void Read(AttrReader& read) override {
     Im2colAttrs::Read(read);
     ReadPerAxis(read.RequirePresent("output_size"), "output_size", output_size, 1);
   }

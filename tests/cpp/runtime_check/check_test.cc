@@ -261,7 +261,7 @@ TEST_F(CheckTest, DrawsExactTies) {
 
 TEST_F(CheckTest, ARandomNodeAgreesInDistribution) {
   options_.plans[0][0].shape = {2000};
-  std::mt19937 engine(1);
+  std::mt19937 engine(1);  // NOLINT(bugprone-random-generator-seed): the test is reproducible.
   auto uniform = [&](float) { return engine() * 0x1p-32F; };
   Floats draw(2000);
   std::ranges::transform(draw, draw.begin(), uniform);
