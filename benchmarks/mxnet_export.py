@@ -4,6 +4,7 @@ import json
 import sys
 
 import mxnet as mx
+import onnx.checker
 import onnx.defs
 
 symbol, params, out, described = sys.argv[1:]
@@ -12,8 +13,9 @@ with open(symbol) as stream:
     nodes = json.load(stream)["nodes"]
 in_graph_order = [inputs[n["name"]] for n in nodes if n["op"] == "null" and n["name"] in inputs]
 
-# The exporter writes opset 13 but labels the file with ONNX's newest, which makes it invalid.
+# The exporter writes opset 13, but labels and checks the file as ONNX's newest.
 onnx.defs.onnx_opset_version = lambda: 13
+onnx.checker.DEFAULT_CONTEXT.opset_imports = {"": 13}
 mx.onnx.export_model(
     symbol,
     params,
