@@ -262,3 +262,12 @@ def test_evaluates_the_older_operators_as_onnx_runtime_does(path, model):
     labels, probabilities = load_session(str(path)).run(None, {"X": X})
     np.testing.assert_allclose(ours["probabilities"], probabilities, atol=1e-6)
     np.testing.assert_array_equal(ours["label"], labels)
+
+
+def test_columns_of_unequal_length_fail_at_run_time(path):
+    frame = pd.DataFrame(np.hstack([X, X]), columns=list("abcdefghij"))
+    feeds = onnxferry.export(StandardScaler().fit(frame), path, sample=frame).feeds(frame[:4])
+    # The total stays as it was, so that joining them end to end would not notice.
+    feeds |= {"b": X[:3, 0], "c": X[:5, 0]}
+    with pytest.raises(Exception, match="Concat"):
+        load_session(path).run(None, feeds)

@@ -10,22 +10,9 @@ struct MatrixAttrs {
   void Read(AttrReader& read) { read.Required("dtype", dtype); }
 };
 
-// For a single row a node costs more than its work, and these few replace one for each column.
-Value SideBySide(const Values& columns) {
-  const Sizes shape = {std::ssize(columns), columns[0].size(0)};
-  const Value joined = Concat(columns, 0);
-  return Transpose(Emit("Reshape", {joined, joined.builder().Vector(shape)}, {}, shape), {1, 0});
-}
-
 // Each block is one column, or a matrix of them.
 Value Matrix(std::span<const Value> blocks, const MatrixAttrs& attrs) {
-  constexpr size_t kManyColumns = 6;
   Values parts;
-  if (blocks.size() >= kManyColumns &&
-      std::ranges::all_of(blocks, [](Value block) { return block.rank() == 1; })) {
-    for (Value block : blocks) parts.push_back(Cast(block, attrs.dtype));
-    return SideBySide(parts);
-  }
   for (Value block : blocks) {
     parts.push_back(Cast(block.rank() == 1 ? Unsqueeze(block, {1}) : block, attrs.dtype));
   }
