@@ -1,0 +1,31 @@
+"""Runs the command under a cap on memory and time, for files that might ask for too much."""
+
+import os
+import resource
+
+from support.built import command
+
+MEMORY_BYTES = 4_000_000_000
+CPU_SECONDS = 10
+# Only a command that waits without working gets this far, however busy the machine.
+WALL_SECONDS = 300
+BAD_INPUT = 2
+
+
+def _cap():
+    # AddressSanitizer reserves terabytes of addresses.
+    if "ONNXFERRY_SANITIZED" not in os.environ:
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def capped_command(*arguments, **options):
+    """As `command`, under the cap."""
+    return command(*arguments, preexec_fn=_cap, timeout=WALL_SECONDS, errors="replace", **options)
+
+
+def rejection(*arguments, **options):
+    """What the command says, on one line, when it rejects its input under the cap."""
+    done = capped_command(*arguments, status=BAD_INPUT, **options)
+    return " ".join((done.stdout + done.stderr).split())
