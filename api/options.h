@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -89,8 +90,9 @@ struct Options {
   Runtime runtime;
   bool check_in_runtime = false;
   bool draw_samples = true;  // Whether to check on random inputs too.
-  int threads =
-      0;  // The most that one call uses. 0 leaves it to OMP_NUM_THREADS, or else all cores.
+  uint64_t seed = 0;         // Of those inputs. It has no bearing on the file.
+  // The most that one call uses. 0 leaves it to OMP_NUM_THREADS, or else all cores.
+  int threads = 0;
   // Called now and then with the share of the check that is done. Returning false cancels.
   std::function<bool(double)> progress;
 };

@@ -93,6 +93,9 @@ void AddCheckOptions(CLI::App& command, Arguments& to) {
       .add_option("--expect", to.expect, "Outputs that MXNet gave for the sample, as NPZ or NPY")
       ->type_name("FILE");
   command.add_flag("--runtime", to.runtime, "Check in ONNX Runtime too");
+  command.add_option("--seed", to.seed, "The seed of the check's random inputs; by default 0")
+      ->type_name("N")
+      ->check(CLI::NonNegativeNumber.description(""));
   command
       .add_option("--report", to.report,
                   "Write the full report, also on a failure: .html, .md or .json")

@@ -32,6 +32,7 @@ struct Arguments {
   std::vector<std::string> samples;
   std::string expect;
   bool runtime = false;
+  uint64_t seed = 0;
   bool no_check = false;
   std::string report;
   bool quiet = false;

@@ -69,7 +69,8 @@ Job JobOf(const Arguments& arguments, const Host& host) {
                   .boundary = BoundaryOf(arguments),
                   .check = !arguments.no_check,
                   .runtime = host.runtime,
-                  .check_in_runtime = arguments.runtime};
+                  .check_in_runtime = arguments.runtime,
+                  .seed = arguments.seed};
   if (!arguments.params.empty()) options.params = arguments.params;
   for (const std::string& input : arguments.inputs) options.inputs.push_back(ParseInputSpec(input));
   if (!arguments.expect.empty()) options.expected = ReadArrays(arguments.expect);

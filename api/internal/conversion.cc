@@ -119,7 +119,8 @@ void Conversion::MakePlans() {
 
 void Conversion::Check(const OnnxModel& onnx, const StoredOnnx& stored, const std::string& what) {
   Require(options_.draw_samples || !source_.samples.empty(), "the check needs a sample");
-  CheckOptions check{.samples = source_.samples, .saved_outputs = source_.expected};
+  CheckOptions check{
+      .samples = source_.samples, .saved_outputs = source_.expected, .seed = options_.seed};
   check.progress = [&](double share) {
     if (options_.progress && !options_.progress(share)) throw Cancelled();
   };

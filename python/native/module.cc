@@ -120,7 +120,7 @@ Options MakeOptions(std::optional<path> params, const Strings& inputs, Strings o
                     Strings ignored_attributes, const std::optional<std::string>& dtype,
                     bool fast_int8, std::optional<int> opset, bool use_ml_domain, bool check,
                     const std::vector<ArraysOrFile>& samples, const ArraysOrFile& expected,
-                    bool check_in_runtime, Boundary boundary, int threads) {
+                    bool check_in_runtime, uint64_t seed, Boundary boundary, int threads) {
   Options options{.params = std::move(params),
                   .outputs = std::move(outputs),
                   .ignored_attributes = std::move(ignored_attributes),
@@ -142,6 +142,7 @@ Options MakeOptions(std::optional<path> params, const Strings& inputs, Strings o
   options.runtime = InstalledRuntime();
   options.check_in_runtime = check_in_runtime;
   options.boundary = std::move(boundary);
+  options.seed = seed;
   options.threads = threads;
   return options;
 }
@@ -208,7 +209,7 @@ int RunCommand(const Strings& args, const py::object& script) {
     const bool checked = options.check && arguments.command != cli::Command::kInspect;
     return InPython([&] {
       live = script.attr("read_pickle")(path(arguments.model), samples, arguments.outputs,
-                                        arguments.dtype, checked, file);
+                                        arguments.dtype, checked, options.seed, file);
       return UseLiveModel(options, live);
     });
   };
@@ -240,7 +241,7 @@ PYBIND11_MODULE(_native, module) {
       .def(py::init(&MakeOptions), py::kw_only(), py::arg("params"), py::arg("inputs"),
            py::arg("outputs"), py::arg("ignored_attributes"), py::arg("dtype"),
            py::arg("fast_int8"), py::arg("opset"), py::arg("use_ml_domain"), py::arg("check"),
-           py::arg("samples"), py::arg("expected"), py::arg("check_in_runtime"),
+           py::arg("samples"), py::arg("expected"), py::arg("check_in_runtime"), py::arg("seed"),
            py::arg("boundary"), py::arg("threads"));
 
   module.attr("__version__") = Version();

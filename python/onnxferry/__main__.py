@@ -36,6 +36,7 @@ class _Script:
         outputs: list[str],
         dtype: str,
         check: bool,
+        seed: int,
         file: Path | None,
     ) -> LiveModel:
         from onnxferry._errors import BadInputError
@@ -44,7 +45,9 @@ class _Script:
             raise BadInputError(f"{model}: give one --sample, a file with rows of what it takes")
         from onnxferry._sklearn import read_model
 
-        return read_model(model, samples[0], outputs, dtype or None, check, file, self._operators)
+        return read_model(
+            model, samples[0], outputs, dtype or None, check, seed, file, self._operators
+        )
 
 
 def main() -> int:

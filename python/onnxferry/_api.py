@@ -12,7 +12,7 @@ from onnxferry import _mxnet, _native
 from onnxferry._coverage import Coverage
 from onnxferry._errors import BadInputError
 from onnxferry._graph import attribute
-from onnxferry._options import Arrays, Estimator, Options, StrPath, listed, native_options
+from onnxferry._options import Arrays, Estimator, Options, StrPath, listed, native_options, seed_of
 from onnxferry._report import Report
 
 if TYPE_CHECKING:
@@ -87,6 +87,7 @@ def _open(model: Any, options: Options, existing: StrPath | None = None) -> _Job
             listed(options.pop("outputs", None)),
             options.pop("dtype", None),
             options.get("check", True),
+            seed_of(options),
             existing,
             options.pop("operators", ()),
         )

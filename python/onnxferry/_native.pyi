@@ -56,6 +56,7 @@ class Options:
         samples: Sequence[dict[str, ArrayLike] | Path],
         expected: dict[str, ArrayLike] | Path,
         check_in_runtime: bool,
+        seed: int,
         boundary: Boundary,
         threads: int,
     ) -> None: ...

@@ -69,6 +69,8 @@ class Options(TypedDict, total=False):
     """The outputs that the model's own framework gave for the sample."""
     runtime: bool
     """Whether to check in ONNX Runtime too."""
+    seed: int
+    """Of the check's random inputs, 0 by default. It has no bearing on the file."""
     threads: int
     """The most threads that the call uses."""
 
@@ -127,6 +129,13 @@ def _native_boundary(options: Options) -> _native.Boundary:
     )
 
 
+def seed_of(options: Options) -> int:
+    seed = options.get("seed", 0)
+    if not 0 <= seed < 2**64:
+        raise BadInputError(f"a seed is a whole number from 0 to 2**64 - 1, not {seed}")
+    return seed
+
+
 def native_options(options: Options) -> _native.Options:
     params, dtype = options.get("params"), options.get("dtype")
     sample, expect = options.get("sample"), options.get("expect")
@@ -145,6 +154,7 @@ def native_options(options: Options) -> _native.Options:
         samples=[] if sample is None else [_arrays_or_file(sample)],
         expected={} if expect is None else _arrays_or_file(expect),
         check_in_runtime=options.get("runtime", False),
+        seed=seed_of(options),
         boundary=_native_boundary(options),
         threads=options.get("threads", 0),
     )

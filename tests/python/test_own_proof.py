@@ -106,6 +106,25 @@ def test_the_runtime_runs_the_samples_too():
         onnxferry.check(EXAMPLE, "shapes.onnx", runtime=True)
 
 
+def test_the_seed_changes_the_samples_and_not_the_file(tmp_path):
+    def export(seed):
+        command("export", EXAMPLE, "--seed", str(seed))
+        return (tmp_path / "shapes.onnx").read_bytes()
+
+    def complaint(seed):
+        with pytest.raises(onnxferry.CheckFailedError) as raised:
+            onnxferry.check(EXAMPLE, "shapes.onnx", seed=seed)
+        return str(raised.value)
+
+    assert export(1) == export(2)
+    change_weight("shapes.onnx", "Conv")
+    assert complaint(1) == complaint(1) != complaint(2)
+    assert complaint(2) in command("check", EXAMPLE, "shapes.onnx", "--seed", "2", status=1).stderr
+    command("export", EXAMPLE, "--seed", "-1", status=2)
+    with pytest.raises(onnxferry.BadInputError, match="a seed is"):
+        onnxferry.export(EXAMPLE, seed=-1)
+
+
 def save_with_operator(op, domain):
     graph = f"g (float[N, 5] data) => (float[N, 5] y) {{ y = {domain}.{op}(data) }}"
     header = f'<ir_version: 8, opset_import: ["": 17, "{domain}": 1]>'

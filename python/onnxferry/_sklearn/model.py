@@ -190,11 +190,11 @@ def _read_on_accepted_rows(
 
 
 def _rows_to_check(
-    estimator: Any, methods: Sequence[str], read: Read, ours: bool
+    estimator: Any, methods: Sequence[str], read: Read, seed: int, ours: bool
 ) -> tuple[Any, dict[str, Any]]:
     """A table that the estimator takes, and tables that it rejects, by their faults."""
     sample = [feed(read.source.example) for feed in read.feeds.values()]
-    maker = RowMaker(read.graph, read.source, sample, with_missing_strings=ours)
+    maker = RowMaker(read.graph, read.source, sample, seed, with_missing_strings=ours)
     rows, rejected = maker.make(estimator, methods)
     return maker.table(rows), {str(fault): maker.table(rows) for fault, rows in rejected}
 
@@ -213,6 +213,7 @@ def _read_estimator(
     table: Any,
     chosen: Sequence[str],
     checked: bool,
+    seed: int,
     file: OnnxFile | None,
     operators: Operators,
 ) -> LiveModel:
@@ -229,7 +230,9 @@ def _read_estimator(
     graph = read.graph
 
     if file and not file.is_ours:
-        rows = without_ties(estimator, _rows_to_check(estimator, methods, read, ours=False)[0])
+        rows = without_ties(
+            estimator, _rows_to_check(estimator, methods, read, seed, ours=False)[0]
+        )
         feeder, whole = (
             file.feeder(rows),
             as_one_node(estimator, graph, file, rows, offered, chosen),
@@ -240,7 +243,7 @@ def _read_estimator(
     model = LiveModel("sklearn", name, graph, feeder, graph.notes, _metadata(estimator, feeder))
     if not checked or graph.is_blocked(graph.outputs.values()):
         return model
-    rows, rejected = _rows_to_check(estimator, methods, read, ours=True)
+    rows, rejected = _rows_to_check(estimator, methods, read, seed, ours=True)
     rejected = {fault: feeder(table) for fault, table in rejected.items()}
     return replace(model, samples=[feeder(rows)], rejected=rejected)
 
@@ -251,6 +254,7 @@ def read_model(
     methods: Sequence[str],
     dtype: DTypeLike | None,
     checked: bool,
+    seed: int,
     existing: StrPath | None,
     operators: Operators,
 ) -> LiveModel:
@@ -268,5 +272,5 @@ def read_model(
     file = None if existing is None else OnnxFile.read(existing)
     table = file.converted(table) if file else table
     with np.errstate(all="ignore"):  # Rows that are made to hurt may overflow.
-        model = _read_estimator(estimator, table, methods, checked, file, operators)
+        model = _read_estimator(estimator, table, methods, checked, seed, file, operators)
     return replace(model, notes=[*notes, *model.notes], files=files if pickled else [])

@@ -102,10 +102,11 @@ class RowMaker:
     source: Data
     """The model's input."""
     sample: Rows
+    seed: int
     with_missing_strings: bool = True
 
     def __post_init__(self) -> None:
-        self._random = np.random.default_rng(0)
+        self._random = np.random.default_rng(self.seed)
         self._columns = list(self._live_columns())
 
     def table(self, rows: Rows) -> Any:
