@@ -1,6 +1,5 @@
 // Export, Convert, Check, Inspect and CheckOp.
 
-#include <system_error>
 #include <utility>
 
 #include "api/internal/conversion.h"
@@ -8,6 +7,7 @@
 #include "api/internal/guard.h"
 #include "api/internal/recorded_options.h"
 #include "api/onnxferry.h"
+#include "core/vectors.h"
 #include "onnx_emit/writer.h"
 #include "runtime_check/onnx/evaluator.h"
 #include "runtime_check/onnx/reader.h"
@@ -17,32 +17,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void RequireWritable(const fs::path& destination, const SourceModel& model) {
+void RequireWritable(const fs::path& destination, const SourceModel& model,
+                     const Options& options) {
   Require(!fs::is_directory(destination), destination.string(),
           " is a folder; name the file to write, such as ", (destination / "model.onnx").string());
-  for (const fs::path& file : model.files) {
-    std::error_code absent;
-    Require(!fs::equivalent(destination, file, absent), destination.string(),
-            " is a file of the model itself; write to another");
-  }
+  RequireNotAmong(destination, Joined(model.files, options.protected_files));
 }
 
 void ExportInto(Report& report, const Model& model, fs::path destination, const Options& options) {
   const Source source = OpenSource(model, options, Weights::kRequired);
   if (destination.empty()) destination = source.stem + ".onnx";
-  RequireWritable(destination, source.model);
+  RequireWritable(destination, source.model, options);
 
   Conversion conversion(source, options, report);
   if (!report.status.ok()) return;
-  PendingModel pending(conversion.Build(), destination);
+  PendingModel pending(conversion.Build(), destination,
+                       options.external_data ? 0 : kMaxEmbeddedBytes);
   const Bytes written = pending.Map();
   Bytes external = pending.external_data_path().empty() ? Bytes() : pending.MapExternalData();
 
   if (options.check) {
     const OnnxModel onnx = ReadOnnx(written, [&](const std::string&) -> Bytes { return external; });
     Require(!options.check_in_runtime || external.view.empty(),
-            "ONNX Runtime can read a model past 2 GB only once it is saved; export it first, and "
-            "then check the file there");
+            "ONNX Runtime can read external data only once it is saved; export the model first, "
+            "and then check the file there");
     conversion.Check(onnx, {written.view}, "the export, which was not saved,");
     if (!report.status.ok()) return;
     conversion.MeasureDeviation(onnx);
@@ -55,6 +53,7 @@ void ExportInto(Report& report, const Model& model, fs::path destination, const 
 
 // Empty where the report says that it failed.
 std::string ToBytes(Report& report, const Source& source, const Options& options) {
+  Require(!options.external_data, "external data needs an export to a file");
   Conversion conversion(source, options, report);
   if (!report.status.ok()) return {};
   std::string bytes = Serialize(conversion.Build());

@@ -81,6 +81,7 @@ void AddSampleFile(const std::filesystem::path& path, Options& options) {
       options.samples.push_back(ParseArrays(file));
     }
   });
+  options.protected_files.push_back(path);
 }
 
 }  // namespace onnxferry

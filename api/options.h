@@ -76,7 +76,9 @@ struct Options {
   // Which file.
   std::optional<int> opset;  // By default 17, or the oldest after it that the model needs.
   bool use_ml_domain = true;
+  bool external_data = false;  // Puts the weights in a second file, as is always done past 2 GB.
   Boundary boundary;
+  std::vector<std::filesystem::path> protected_files;  // Like the model's own, never replaced.
 
   // Which check.
   bool check = true;
@@ -97,7 +99,8 @@ struct Options {
   std::function<bool(double)> progress;
 };
 
-// Adds an NPZ or NPY file to the samples, or a JPEG or PNG file to the pictures. Throws Error.
+// Adds an NPZ or NPY file to the samples, or a JPEG or PNG file to the pictures, and protects it.
+// Throws Error.
 void AddSampleFile(const std::filesystem::path& path, Options& options);
 
 }  // namespace onnxferry

@@ -112,6 +112,8 @@ void AddCommands(CLI::App& app, Arguments& to) {
       .add_option("-o,--out", to.out, "The file to write; by default the model's name with .onnx")
       ->type_name("FILE");
   AddOpset(exporting, to);
+  exporting.add_flag("--external-data", to.external_data,
+                     "Put the weights in a second file, as is always done past 2 GB");
   exporting.add_flag("--no-check", to.no_check, "Write the file without checking it");
   AddCheckOptions(exporting, to);
 

@@ -29,6 +29,7 @@ struct Arguments {
   std::vector<std::string> renames, layouts, means, stds, constants;
   std::optional<int> opset;
   bool no_ml_domain = false;
+  bool external_data = false;
   std::vector<std::string> samples;
   std::string expect;
   bool runtime = false;

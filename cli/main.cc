@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <iostream>
-#include <system_error>
 
 #include "api/internal/guard.h"
 #include "api/onnxferry.h"
@@ -33,14 +32,6 @@ ExitStatus Conclude(const absl::Status& status) {
 Format FormatNamed(const std::string& name) {
   if (name == "html") return Format::kHtml;
   return name == "json" ? Format::kJson : name == "md" ? Format::kMarkdown : Format::kText;
-}
-
-void RequireNotAmong(const fs::path& written, const std::vector<fs::path>& others) {
-  for (const fs::path& other : others) {
-    std::error_code absent;
-    Require(!fs::equivalent(written, other, absent), written.string(),
-            " is a file that this command uses; write to another");
-  }
 }
 
 // The files that the command line names to be read.
@@ -89,7 +80,7 @@ class ReportFile {
 ExitStatus ExportOrCheck(const Arguments& arguments, const Host& host) {
   ReportFile report_file(arguments);
   auto [model, options] = JobOf(arguments, host);
-  RequireNotAmong(arguments.out, NamedFiles(arguments));
+  options.protected_files = NamedFiles(arguments);
   std::optional<ProgressBar> bar;
   if (!arguments.quiet) options.progress = bar.emplace().Listener();
   const Report report = arguments.command == Command::kExport

@@ -66,6 +66,7 @@ Job JobOf(const Arguments& arguments, const Host& host) {
                   .fast_int8 = arguments.fast_int8,
                   .opset = arguments.opset,
                   .use_ml_domain = !arguments.no_ml_domain,
+                  .external_data = arguments.external_data,
                   .boundary = BoundaryOf(arguments),
                   .check = !arguments.no_check,
                   .runtime = host.runtime,

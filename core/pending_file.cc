@@ -98,4 +98,12 @@ void WriteFile(const fs::path& path, std::string_view bytes) {
   file.Commit();
 }
 
+void RequireNotAmong(const fs::path& destination, const std::vector<fs::path>& in_use) {
+  for (const fs::path& file : in_use) {
+    std::error_code absent;
+    Require(!fs::equivalent(destination, file, absent), destination.string(),
+            " is a file that this command uses; write to another");
+  }
+}
+
 }  // namespace onnxferry

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
 #include "core/bytes.h"
 
@@ -36,5 +37,9 @@ class PendingFile {
 
 // Replaces the file at `path`, all or nothing.
 void WriteFile(const std::filesystem::path& path, std::string_view bytes);
+
+// Rejects a destination that is one of `in_use`, under any name.
+void RequireNotAmong(const std::filesystem::path& destination,
+                     const std::vector<std::filesystem::path>& in_use);
 
 }  // namespace onnxferry

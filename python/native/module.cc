@@ -238,6 +238,8 @@ PYBIND11_MODULE(_native, module) {
   py::class_<SavedModel>(module, "SavedModel").def(py::init(&MakeSavedModel));
   py::class_<Boundary>(module, "Boundary").def(py::init(&MakeBoundary));
   py::class_<Options>(module, "Options")
+      .def_readwrite("external_data", &Options::external_data)
+      .def_readwrite("protected_files", &Options::protected_files)
       .def(py::init(&MakeOptions), py::kw_only(), py::arg("params"), py::arg("inputs"),
            py::arg("outputs"), py::arg("ignored_attributes"), py::arg("dtype"),
            py::arg("fast_int8"), py::arg("opset"), py::arg("use_ml_domain"), py::arg("check"),

@@ -119,7 +119,9 @@ def export(model: Model, out: StrPath | None = None, **options: Unpack[Options])
         UnsupportedError: Part of the model has no exact form. The message lists every such part.
         CheckFailedError: The file would compute something else.
     """
+    given = options.get("sample"), options.get("expect")
     job = _open(model, options)
+    job.options.protected_files = [Path(file) for file in given if isinstance(file, str | PathLike)]
     return _result(_native.export(job.source, out, job.options), job)
 
 

@@ -41,6 +41,8 @@ class Boundary:
 
 @final
 class Options:
+    external_data: bool
+    protected_files: list[Path]
     def __init__(
         self,
         *,

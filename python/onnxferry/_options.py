@@ -49,6 +49,8 @@ class Options(TypedDict, total=False):
     """13 to 28. By default 17, or the oldest after it that the model needs."""
     use_ml_domain: bool
     """False writes only the ai.onnx domain, for runtimes that lack ai.onnx.ml."""
+    external_data: bool
+    """Puts the weights in a second file, as is always done past 2 GB."""
     rename: Mapping[str, str]
     """New names for inputs and outputs."""
     layout: str | Mapping[str, str]
@@ -158,5 +160,6 @@ def native_options(options: Options) -> _native.Options:
         boundary=_native_boundary(options),
         threads=options.get("threads", 0),
     )
+    native.external_data = options.get("external_data", False)
     add_operators(native, options.get("operators", ()))
     return native
