@@ -62,6 +62,13 @@ Shape SolutionShape(const Tensor& a, const Tensor& b) {
 
 }  // namespace
 
+Tensor Determinant(const Tensor& x) {
+  if (OrderOf(x) == 0) return Tensor::Full(kFloat64, BatchOf(x), 1);
+  return ForEach({x}, {Shape()}, [](const Matrices& m) -> Matrices {
+    return {Matrix::Constant(1, 1, Eigen::PartialPivLU<Matrix>(m[0]).determinant())};
+  })[0];
+}
+
 Tensor Solve(const Tensor& a, const Tensor& b) {
   return ForEach({a, b}, {SolutionShape(a, b)}, [](const Matrices& m) -> Matrices {
     const Eigen::PartialPivLU<Matrix> lu(m[0]);

@@ -6,6 +6,8 @@
 
 namespace onnxferry::kernels {
 
+Tensor Determinant(const Tensor& x);
+
 // The x for which a x = b, where both have the same batch axes. Rejects a singular matrix.
 Tensor Solve(const Tensor& a, const Tensor& b);
 // Reads only one triangle of `a`, and divides by its diagonal whatever that holds.

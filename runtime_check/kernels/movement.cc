@@ -172,8 +172,13 @@ Tensor Tile(const Tensor& x, const Ints& repeats) {
   Ints strides;
   for (int64_t axis = 0; axis < x.rank(); ++axis) {
     tiled.push_back(NumElements(Shape{repeats[axis], x.size(axis)}));
-    interleaved.insert(interleaved.end(), {repeats[axis], x.size(axis)});
-    strides.insert(strides.end(), {0, source_strides[axis]});
+    // Axes of size 1 are left out, so that the view has no more axes than a tensor may have.
+    for (const auto& [size, stride] :
+         {std::pair(repeats[axis], int64_t{0}), {x.size(axis), source_strides[axis]}}) {
+      if (size == 1) continue;
+      interleaved.push_back(size);
+      strides.push_back(stride);
+    }
   }
   return StridedView(x, interleaved, strides).ToTensor().Reshaped(tiled);
 }

@@ -158,6 +158,7 @@ Standardized Standardize(const Tensor& x, int64_t first_axis, int64_t end_axis, 
 Tensor NormalizeLocalResponse(const Tensor& x, const LocalResponse& response) {
   Require(response.before >= 0 && response.after >= 0, "the window's size must be positive");
   const AxisSplit blocks = SplitAt(x.shape(), 1);
+  if (x.count() == 0) return x;
   const int64_t area = blocks.inner;
   return InFloatLane(x, [&]<typename T>(const T* in) {
     Tensor y = Tensor::Zeros(DTypeOf<T>(), x.shape());

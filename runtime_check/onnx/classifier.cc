@@ -1,21 +1,11 @@
 #include "runtime_check/onnx/classifier.h"
 
 #include <algorithm>
-#include <cmath>
 
+#include "runtime_check/kernels/activation.h"
 #include "runtime_check/kernels/indexing.h"
 
 namespace onnxferry::ops {
-namespace {
-
-void Softmax(std::span<double> row) {
-  const double peak = std::ranges::max(row);
-  double total = 0;
-  for (double& x : row) total += x = std::exp(x - peak);
-  for (double& x : row) x /= total;
-}
-
-}  // namespace
 
 Tensor FeatureRows(const OpCall& call) {
   const Tensor& x = call.input(0);
@@ -23,18 +13,11 @@ Tensor FeatureRows(const OpCall& call) {
   return x.As(kFloat64).Reshaped({x.rank() == 1 ? 1 : x.size(0), x.size(-1)});
 }
 
-Tensor PostTransformed(const OpCall& call, Tensor scores) {
+Tensor PostTransformed(const OpCall& call, const Tensor& scores) {
   const std::string transform = call.String("post_transform", "NONE");
-  const std::span<double> all = scores.mutable_values<double>();
-  if (transform == "LOGISTIC") {
-    for (double& x : all) x = 1 / (1 + std::exp(-x));
-  } else if (transform == "SOFTMAX") {
-    for (size_t at = 0; at < all.size(); at += scores.size(1)) {
-      Softmax(all.subspan(at, scores.size(1)));
-    }
-  } else if (transform != "NONE") {
-    Refuse("post_transform ", transform, " is not supported");
-  }
+  if (transform == "LOGISTIC") return kernels::Sigmoid(scores).As(kFloat32);
+  if (transform == "SOFTMAX") return kernels::Softmax(scores, 1).As(kFloat32);
+  if (transform != "NONE") Refuse("post_transform ", transform, " is not supported");
   return scores.As(kFloat32);
 }
 
@@ -52,8 +35,7 @@ Tensors Classified(const OpCall& call, const Tensor& labels, const Tensor& score
     const auto values = scores.values<double>().subspan(row * classes, classes);
     winners.push_back(std::ranges::max_element(values) - values.begin());
   }
-  return {kernels::Gather(labels, Tensor::Vector(winners), 0),
-          PostTransformed(call, scores.Clone())};
+  return {kernels::Gather(labels, Tensor::Vector(winners), 0), PostTransformed(call, scores)};
 }
 
 Tensor ForBothClasses(const Tensor& scores, double sum) {

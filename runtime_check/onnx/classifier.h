@@ -10,7 +10,7 @@ namespace onnxferry::ops {
 Tensor FeatureRows(const OpCall& call);
 
 // Applies the node's post_transform to a float64 matrix, and gives float32.
-Tensor PostTransformed(const OpCall& call, Tensor scores);
+Tensor PostTransformed(const OpCall& call, const Tensor& scores);
 
 // The node's classlabels_strings, or else its integer labels, which go by `ints_attribute`.
 Tensor ClassLabels(const OpCall& call, std::string_view ints_attribute);

@@ -44,6 +44,17 @@ void CollectMissingOperators(const OnnxGraph& graph, std::set<std::string>& miss
   }
 }
 
+// An empty tensor takes no memory, so nothing else bounds the work along its other axes.
+void RequireModestIfEmpty(const Tensor& x) {
+  constexpr int64_t kMostPlaces = 1 << 26;
+  if (x.count() > 0) return;
+  Shape others = x.shape();
+  std::erase(others, 0);
+  if (NumElements(others) <= kMostPlaces) return;
+  Reject("the other sizes of the empty ", ToString(x.type()), " are past the limit of ",
+         kMostPlaces, " elements");
+}
+
 Tensors RunOperator(const OpCall& call) {
   const auto found = Operators().find(FullName(call.node));
   if (found == Operators().end()) RefuseOperators({FullName(call.node)});
@@ -51,6 +62,7 @@ Tensors RunOperator(const OpCall& call) {
   if (call.Flag("broadcast") && call.node.Find<int64_t>("axis")) {
     Refuse("broadcasting from an axis, as before opset 7, is not supported");
   }
+  std::ranges::for_each(call.inputs, RequireModestIfEmpty);
   Tensors results = found->second->Run(call);
   results.resize(call.output_count());
   for (size_t i = 0; i < results.size(); ++i) {

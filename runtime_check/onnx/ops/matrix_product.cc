@@ -1,8 +1,6 @@
-#include <algorithm>
-#include <cmath>
-#include <vector>
-
+#include "runtime_check/kernels/einsum.h"
 #include "runtime_check/kernels/elementwise.h"
+#include "runtime_check/kernels/factorizations.h"
 #include "runtime_check/kernels/float_lane.h"
 #include "runtime_check/kernels/matmul.h"
 #include "runtime_check/kernels/movement.h"
@@ -34,41 +32,15 @@ Tensor Gemm(const OpCall& call) {
   return y.As(a.dtype());
 }
 
-// Gaussian elimination with row pivoting, in place.
-double Determinant(double* matrix, int64_t n) {
-  auto row = [&](int64_t i) { return matrix + i * n; };
-  double product = 1;
-  for (int64_t k = 0; k < n; ++k) {
-    int64_t pivot = k;
-    for (int64_t i = k + 1; i < n; ++i) {
-      if (std::abs(row(i)[k]) > std::abs(row(pivot)[k])) pivot = i;
-    }
-    if (row(pivot)[k] == 0) return 0;
-    if (pivot != k) std::swap_ranges(row(k), row(k + 1), row(pivot));
-    product *= pivot == k ? row(k)[k] : -row(k)[k];
-    for (int64_t i = k + 1; i < n; ++i) {
-      const double factor = row(i)[k] / row(k)[k];
-      for (int64_t j = k + 1; j < n; ++j) row(i)[j] -= factor * row(k)[j];
-    }
-  }
-  return product;
+Tensor Einsum(const OpCall& call) {
+  return kernels::Einsum(call.node.Get<std::string>("equation"), call.inputs);
 }
 
 Tensor Det(const OpCall& call) {
-  const Tensor& x = call.input(0);
-  const int64_t n = x.size(-1);
-  if (x.size(-2) != n) Reject("expected square matrices, but found ", ToString(x.type()));
-  std::vector<double> matrices = x.ToVector<double>();
-  Tensor y = Tensor::Uninitialized(kFloat64, {x.shape().begin(), x.shape().end() - 2});
-  double* matrix = matrices.data();
-  for (double& determinant : y.mutable_values<double>()) {
-    determinant = Determinant(matrix, n);
-    matrix += n * n;
-  }
-  return y.As(x.dtype());
+  return kernels::Determinant(call.input(0)).As(call.input(0).dtype());
 }
 
-constexpr OnnxOp kOps[] = {{"Det", Det}, {"Gemm", Gemm}, {"MatMul", MatMul}};
+constexpr OnnxOp kOps[] = {{"Det", Det}, {"Einsum", Einsum}, {"Gemm", Gemm}, {"MatMul", MatMul}};
 
 }  // namespace
 

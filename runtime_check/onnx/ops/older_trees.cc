@@ -118,14 +118,16 @@ Tensor Scores(const OpCall& call, const Forest& forest, int64_t width) {
   if (aggregate != "SUM" && aggregate != "AVERAGE") {
     Refuse("only sums and averages of trees are supported");
   }
-  std::vector<double> bases = Numbers(call.node, "base_values");
-  if (bases.empty()) bases.resize(width);
-  if (bases.size() != width) Refuse("base_values must have one number for each sum");
+  const std::vector<double> bases = Numbers(call.node, "base_values");
+  if (!bases.empty() && bases.size() != width) {
+    Refuse("base_values must have one number for each sum");
+  }
   Tensor scores = forest.Sums(FeatureRows(call), width);
   const double divisor = aggregate == "SUM" ? 1 : forest.tree_count();
   size_t element = 0;
-  for (double& sum : scores.mutable_values<double>())
-    sum = sum / divisor + bases[element++ % width];
+  for (double& sum : scores.mutable_values<double>()) {
+    sum = sum / divisor + (bases.empty() ? 0 : bases[element++ % width]);
+  }
   return scores;
 }
 

@@ -24,6 +24,10 @@ struct ResizedAxis {
   float scale = 1;
   float roi_start = 0;
   float roi_end = 1;
+
+  bool IsUnchanged() const {
+    return output == input && scale == 1 && roi_start == 0 && roi_end == 1;
+  }
 };
 
 std::string Transformation(const OpCall& call) {
@@ -95,6 +99,7 @@ float SourceCoordinate(const std::string& transformation, const ResizedAxis& axi
   if (transformation == "asymmetric") return x / axis.scale;
   if (transformation == "align_corners") return last_out > 0 ? x * last_in / last_out : 0;
   if (transformation == "pytorch_half_pixel") return last_out > 0 ? centred : 0;
+  if (transformation == "tf_half_pixel_for_nearest") return (x + 0.5F) / axis.scale;
   if (transformation == "half_pixel_symmetric") {
     return axis.input / 2.0F * (1 - axis.output / (axis.scale * axis.input)) + centred;
   }
@@ -172,7 +177,8 @@ Tensor Resize(const OpCall& call) {
   Tensor y = mode == "nearest" ? x : kernels::Widened(x);
   Tensors masks;
   for (const ResizedAxis& axis : axes) {
-    if (axis.scale == 1 && axis.roi_start == 0 && axis.roi_end == 1) continue;
+    if (axis.IsUnchanged()) continue;
+    kernels::CheckTapCount(axis.output, 1);
     Floats coordinates(axis.output);
     for (int64_t i = 0; i < axis.output; ++i) {
       coordinates[i] = SourceCoordinate(transformation, axis, i);

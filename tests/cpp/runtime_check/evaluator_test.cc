@@ -46,6 +46,48 @@ TEST(Evaluator, RejectsOperandsThatDoNotFit) {
   EXPECT_THAT(Evaluating("Tile", {x, Integers({1 << 20, 1 << 20})}), Rejects("past the limit"));
 }
 
+TEST(Evaluator, RejectsSmallNodesThatAskForTooMuch) {
+  const Tensor image = Tensor::Zeros(kFloat32, {1, 1, 2, 2});
+  const Tensor hollow = Tensor::Zeros(kFloat32, {1 << 30, 0});
+  const OnnxAttributes no_trees = {{"n_targets", INT64_MAX},     {"nodes_modes", Strings()},
+                                   {"nodes_treeids", Ints()},    {"nodes_nodeids", Ints()},
+                                   {"nodes_featureids", Ints()}, {"nodes_truenodeids", Ints()},
+                                   {"target_ids", Ints()},       {"nodes_falsenodeids", Ints()},
+                                   {"target_treeids", Ints()},   {"target_nodeids", Ints()}};
+  const struct {
+    std::string op;
+    Tensors inputs;
+    OnnxAttributes attributes;
+  } kCases[] = {
+      {"Unique", {hollow}, {{"axis", 0}}},
+      {"GatherND", {hollow, hollow.As(kInt64)}},
+      {"Resize", {image, {}, {}, Integers({1, 1, 1, INT32_MAX})}},
+      {"RoiAlign",
+       {image, Tensor::Zeros(kFloat32, {1, 4}), Integers({0})},
+       {{"sampling_ratio", 1 << 20}}},
+      {"ai.onnx.ml.TreeEnsembleRegressor", {image.Reshaped({4})}, no_trees},
+  };
+  for (const auto& [op, inputs, attributes] : kCases) {
+    EXPECT_THAT([&] { Evaluating(op, inputs, attributes)(); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("past the limit")))
+        << op;
+  }
+}
+
+TEST(Evaluator, RejectsARegionOfNoImage) {
+  const Tensor region = Tensor::Of<float>({1, 5}, {-0.5, 0, 0, 1, 1});
+  EXPECT_THAT(Evaluating("MaxRoiPool", {Tensor::Zeros(kFloat32, {0, 1, 2, 2}), region},
+                         {{"pooled_shape", Ints{1, 1}}}),
+              Rejects("batch index 0 is out of range"));
+}
+
+TEST(Evaluator, TilesATensorOfManyAxes) {
+  Ints repeats(kMaxRank, 1);
+  repeats[0] = 3;
+  const Tensor x = Tensor::Zeros(kFloat32, Shape(kMaxRank, 1));
+  EXPECT_EQ(Evaluating("Tile", {x, Integers(repeats)})().shape(), repeats);
+}
+
 // Small operands and attributes that seldom suit the operator.
 class ArbitraryCalls {
  public:
