@@ -92,6 +92,49 @@ def test_histogram_boosting_compares_in_float64(dtype, use_ml_domain, path):
     assert_exports(model, path, x.astype(dtype), rows, exact=True, use_ml_domain=use_ml_domain)
 
 
+@in_both_floats
+@pytest.mark.parametrize("fitted_with_nan", [False, True])
+def test_forest_that_tests_negated_features_splits_alike(dtype, fitted_with_nan, path):
+    x, y, _ = draw(dtype=dtype)
+    x = x[:, :1] - 1
+    model = forest(4, max_depth=9).fit(with_nan(x) if fitted_with_nan else x, y)
+    splits = np.concatenate([tree.tree_.threshold[tree.tree_.feature >= 0] for tree in model])
+    splits = splits[np.isfinite(splits)]
+    rows = np.vstack([around(splits, "float32"), around(splits, dtype), [[np.nan]]]).astype(dtype)
+    assert_exports(model, path, x, rows, exact=True)
+    assert "Neg" in operators(path)
+
+
+@in_both_floats
+@pytest.mark.parametrize("threshold", [0, 1e-45, -1e-45, 1e300, -1e300, np.inf, -np.inf])
+def test_threshold_at_an_end_of_the_floats_splits_alike(dtype, threshold, path):
+    x = np.repeat([0, 0, 1], 20).astype(dtype)[:, np.newaxis]
+    model = HistGradientBoostingRegressor(max_iter=1).fit(x, x.ravel())
+    root = model._predictors[0][0].nodes[0]
+    assert root["missing_go_to_left"]
+    root["num_threshold"] = threshold
+    limits = np.finfo(dtype)
+    sizes = [0, limits.smallest_subnormal, limits.tiny, 1, limits.max, np.inf, np.nan]
+    rows = np.outer(sizes, [1, -1]).astype(dtype).reshape(-1, 1)
+    assert_exports(model, path, x, rows, exact=True)
+
+
+def test_wide_input_is_not_copied_for_a_few_trees(path):
+    x, y, rows = draw()
+    assert_exports(forest(9).fit(x, y), path, x, with_nan(rows), exact=True)
+    assert "Neg" not in operators(path)
+
+
+# With 63 trees, 4 digits fill a float32, and 8 are the most that a float64 holds.
+@pytest.mark.parametrize(("classes", "in_digits"), [(4, True), (5, True), (8, True), (9, False)])
+def test_large_forest_counts_unanimous_votes(classes, in_digits, path):
+    x, y, rows = draw(classes, fitted=1500)
+    model = forest(3, bootstrap=False).fit(x, y)
+    model.estimators_ *= 21
+    assert_exports(model, path, x, np.vstack([x, rows[:500]]), exact=True)
+    assert ("Mod" in operators(path)) == in_digits
+
+
 def test_stump_sends_nan_left(path):
     x = np.float32([[0], [np.nan], [1], [2]])
     model = DecisionTreeClassifier(max_depth=1).fit(x, [0, 0, 1, 1])
@@ -152,11 +195,18 @@ def test_large_forest_is_split_and_compact(large, path):
     assert path.stat().st_size < 10 * sum(tree.tree_.node_count for tree in model)
 
 
-def test_trees_without_the_ml_domain_are_weights_that_can_go_external(large, path):
+def test_trees_without_the_ml_domain_go_to_the_external_file(large, path):
     x, rows, model = large
-    assert_exports(model, path, x, rows, exact=True, use_ml_domain=False)
-    weights = sum(tensor.ByteSize() for tensor in onnx.load(path).graph.initializer)
-    assert weights > 0.9 * path.stat().st_size
+    options = {"use_ml_domain": False, "external_data": True}
+    result = assert_exports(model, path, x, rows, exact=True, **options)
+    assert result.report.external_data.stat().st_size > 10 * path.stat().st_size
+
+
+def test_table_of_leaves_goes_to_the_external_file(path):
+    x, y, rows = draw(classes=20)
+    model = forest(min_samples_leaf=5).fit(x, y)
+    result = assert_exports(model, path, x, rows, exact=True, external_data=True)
+    assert result.report.external_data.stat().st_size > 3 * path.stat().st_size
 
 
 def test_python_does_not_copy_the_trees(large, path):

@@ -1,17 +1,10 @@
 #include "frontend/sklearn/attrs/binarize.h"
 
-#include <cmath>
-
+#include "translators/sklearn/common/arrays.h"
 #include "translators/translator.h"
 
 namespace onnxferry::sklearn {
 namespace {
-
-// The largest float32 that is not above x. A float32 exceeds one exactly when it exceeds the other.
-float RoundedDown(double x) {
-  const auto nearest = static_cast<float>(x);
-  return nearest > x ? std::nextafter(nearest, -INFINITY) : nearest;
-}
 
 Value Binarize(Value x, const BinarizeAttrs& attrs) {
   // Integers are compared as floats: of the threshold's type, if that is one.

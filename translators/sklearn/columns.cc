@@ -1,5 +1,6 @@
 // How tables are taken apart and put together.
 
+#include "translators/sklearn/common/arrays.h"
 #include "translators/translator.h"
 
 namespace onnxferry::sklearn {
@@ -14,7 +15,7 @@ struct MatrixAttrs {
 Value Matrix(std::span<const Value> blocks, const MatrixAttrs& attrs) {
   Values parts;
   for (Value block : blocks) {
-    parts.push_back(Cast(block.rank() == 1 ? Unsqueeze(block, {1}) : block, attrs.dtype));
+    parts.push_back(Cast(AsMatrix(block), attrs.dtype));
   }
   return Concat(parts, 1);
 }
@@ -26,7 +27,7 @@ struct CutAttrs {
 };
 
 Value Columns(Value block, const CutAttrs& attrs) {
-  const Value matrix = block.rank() == 1 ? Unsqueeze(block, {1}) : block;
+  const Value matrix = AsMatrix(block);
   const Tensor index = Tensor::Of({std::ssize(attrs.index)}, attrs.index);
   return Cast(Gather(matrix, block.builder().Constant(index), 1), attrs.dtype);
 }

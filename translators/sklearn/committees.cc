@@ -8,9 +8,6 @@
 namespace onnxferry::sklearn {
 namespace {
 
-// Rounding breaks the ties between classes, and Sum adds in scikit-learn's order.
-Value Total(const Values& terms) { return terms.size() == 1 ? terms[0] : Emit("Sum", terms); }
-
 struct ProbabilityAttrs {
   // For each member, the column that it has for each class. One past the last stands for none.
   Tensors places;
@@ -27,7 +24,7 @@ Value MeanProbabilities(std::span<const Value> members, const ProbabilityAttrs& 
                         ? known
                         : Gather(Pad(known, {0, 0}, {0, 1}), known.builder().Constant(places), 1));
   }
-  return Finish(Total(terms) / std::ssize(terms), head);
+  return Finish(SumInOrder(terms) / std::ssize(terms), head);
 }
 
 struct BallotAttrs {
@@ -50,7 +47,7 @@ Value Ballot(std::span<const Value> predictions, const BallotAttrs& attrs, const
     const Value is_chosen = Unsqueeze(predictions[i], {1}) == Like(predictions[i], attrs.classes);
     terms.push_back(Where(is_chosen, builder.Scalar(kFloat64, chosen.at(i)), others.at(i)));
   }
-  return Finish(Total(terms) / attrs.divisor, head);
+  return Finish(SumInOrder(terms) / attrs.divisor, head);
 }
 
 struct MedianAttrs {

@@ -11,8 +11,6 @@ namespace {
 
 using Members = std::span<const Value>;
 
-Value AsColumn(Value x) { return x.rank() == 1 ? Unsqueeze(x, {1}) : x; }
-
 Value Decide(Value scores, const HeadAttrs& head) { return Finish(scores, head); }
 
 Value Labels(Value positions, const HeadAttrs& head) {
@@ -48,7 +46,7 @@ Value Mean(Members members, const WeightAttrs& weights, const MeanAttrs& attrs,
 Value Vote(Members members, const WeightAttrs& weights, const HeadAttrs& head) {
   const Value classes = Iota(members.front().builder(), head.labels.count());
   Values ballots;
-  for (Value member : members) ballots.push_back(AsColumn(Cast(member, kInt64)) == classes);
+  for (Value member : members) ballots.push_back(AsMatrix(Cast(member, kInt64)) == classes);
   return Finish(WeightedSum(ballots, weights, kFloat64), head);
 }
 
@@ -77,7 +75,7 @@ struct CalibratedAttrs {
 
 Value Calibrated(Members members, const CalibratedAttrs& attrs, const ClassCountAttrs& count) {
   Values columns;
-  for (Value member : members) columns.push_back(AsColumn(Cast(member, kFloat64)));
+  for (Value member : members) columns.push_back(AsMatrix(Cast(member, kFloat64)));
   Value probabilities;
   if (count.classes == 2) {
     probabilities = Concat({1 - columns.front(), columns.front()}, 1);
@@ -107,7 +105,7 @@ struct TemperatureAttrs {
 
 Value TemperatureScaled(Value scores, const TemperatureAttrs& attrs, const HeadAttrs& head) {
   constexpr double kLeastProbability = 1e-12;
-  Value x = AsColumn(AsFloats(scores));
+  Value x = AsMatrix(AsFloats(scores));
   if (x.size(1) == 1) x = Concat({attrs.probabilities ? 1 - x : -x, x}, 1);
   if (attrs.probabilities) x = Log(x + kLeastProbability);
   return Softmax(Cast(x, head.dtype) * attrs.beta, 1);

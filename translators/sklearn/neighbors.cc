@@ -13,8 +13,6 @@
 namespace onnxferry::sklearn {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
 // Reads an array without widening it in the file.
 Value Wide(Builder& builder, const Tensor& array) {
   return Cast(builder.Constant(array), kFloat64);

@@ -1,8 +1,6 @@
 // Codes that use few of a dictionary's K atoms. Each solver starts from the rows' products with the
 // atoms, which are [N, K].
 
-#include <limits>
-
 #include "translators/sklearn/common/arrays.h"
 #include "translators/sklearn/common/pairwise.h"
 #include "translators/sklearn/common/scores.h"
@@ -10,8 +8,6 @@
 
 namespace onnxferry::sklearn {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 enum class Algorithm : uint8_t { kThreshold, kPursuit, kLeastAngle, kLasso };
 

@@ -1,11 +1,18 @@
 #include "translators/sklearn/common/arrays.h"
 
+#include <cmath>
+
 #include "onnx_emit/layers.h"
 
 namespace onnxferry::sklearn {
 
 DType Promoted(DType a, DType b) {
   return Holds(kFloat32, a) && Holds(kFloat32, b) ? kFloat32 : kFloat64;
+}
+
+float RoundedDown(double x) {
+  const auto nearest = static_cast<float>(x);
+  return nearest > x ? std::nextafter(nearest, -INFINITY) : nearest;
 }
 
 Value AsFloats(Value x) { return IsFloat(x.dtype()) ? x : Cast(x, kFloat64); }
@@ -21,6 +28,13 @@ Value Affine(Value x, const Tensor& coef, const Tensor& intercept) {
   const Value weight = Like(x, coef);
   if (!intercept.defined()) return Linear(x, weight, {});
   return Linear(x, weight, Expand(Like(x, intercept), {weight.size(0)}));
+}
+
+Value SumInOrder(const Values& terms) { return terms.size() == 1 ? terms[0] : Emit("Sum", terms); }
+
+// Flatten has no axes to read, which counts where each column of one row is an input of its own.
+Value AsMatrix(Value x) {
+  return x.rank() == 1 ? Emit("Flatten", {x}, {}, Sizes{x.size(0), 1}) : x;
 }
 
 }  // namespace onnxferry::sklearn

@@ -1,13 +1,20 @@
 #pragma once
 
-// Fitted arrays in the graph, with NumPy's rules for mixing types.
+// NumPy's idioms for matrices of rows, and its rules for mixing types.
+
+#include <limits>
 
 #include "onnx_emit/ops.h"
 
 namespace onnxferry::sklearn {
 
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
 // The type in which NumPy combines an array of floats with any other.
 DType Promoted(DType a, DType b);
+
+// The largest float32 that is not above x. A float32 exceeds one exactly when it exceeds the other.
+float RoundedDown(double x);
 
 // Floats stay as they are, and anything else becomes float64.
 Value AsFloats(Value x);
@@ -20,5 +27,11 @@ Value PromotedFor(Value x, const Tensor& array);
 
 // x times the transpose of `coef` [outputs, features], plus `intercept`, which may be left out.
 Value Affine(Value x, const Tensor& coef, const Tensor& intercept = {});
+
+// Adds from the first to the last, so that rounding breaks ties as it does in scikit-learn.
+Value SumInOrder(const Values& terms);
+
+// A vector becomes a matrix of one column, and a matrix stays as it is.
+Value AsMatrix(Value x);
 
 }  // namespace onnxferry::sklearn

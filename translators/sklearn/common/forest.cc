@@ -1,14 +1,12 @@
 #include "translators/sklearn/common/forest.h"
 
-#include <cmath>
-#include <limits>
+#include "translators/sklearn/common/arrays.h"
 
 namespace onnxferry::sklearn {
 namespace {
 
 constexpr int kBitsPerWord = 32;
 constexpr size_t kWordsPerSet = Tree::kCategories / kBitsPerWord;
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 // A TreeEnsemble's tables are attributes, which must fit into protobuf's 2 GiB at up to 20 bytes a
 // node. Those of a descent are weights, which can go to an external file.
@@ -18,10 +16,10 @@ constexpr int64_t kMostEnsembleNodes = 100'000'000;
 
 void ForestAttrs::Read(AttrReader& read) {
   read.Numbered("nodes", nodes).Numbered("category_bits", category_bits);
-  read.Numbered("columns", columns)("rounds_input", rounds_input);
+  read.Numbered("columns", columns)("rounds_input", rounds_input)("takes_nan", takes_nan);
   read.Required("left_at", left_at).Required("right_at", right_at);
   read.Required("feature_at", feature_at).Required("threshold_at", threshold_at);
-  read("missing_left_at", missing_left_at)("has_categories_at", has_categories_at);
+  read.Required("defaults_left_at", defaults_left_at)("has_categories_at", has_categories_at);
   read("category_set_at", category_set_at)("category_counts", category_counts);
 }
 
@@ -55,9 +53,7 @@ bool Tree::IsSound(int32_t split) const {
 double Tree::threshold(int32_t node, DType dtype) const {
   if (has_categories(node)) return -kInfinity;
   const auto exact = Field<double>(node, attrs_->threshold_at);
-  if (dtype == kFloat64) return exact;
-  const auto nearest = static_cast<float>(exact);
-  return nearest > exact ? std::nextafter(nearest, -kInfinity) : nearest;
+  return dtype == kFloat64 ? exact : RoundedDown(exact);
 }
 
 Ints Tree::categories(int32_t node, bool going_left) const {

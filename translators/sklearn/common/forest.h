@@ -19,8 +19,8 @@ struct ForestAttrs {
   int64_t left_at = 0;  // Children are not above 0 in a leaf.
   int64_t right_at = 0;
   int64_t feature_at = 0;
-  int64_t threshold_at = 0;                // float64. A row goes left if it is at most this.
-  std::optional<int64_t> missing_left_at;  // A byte. Left out where the estimator takes no NaN.
+  int64_t threshold_at = 0;      // float64. A row goes left if it is at most this.
+  int64_t defaults_left_at = 0;  // A byte.
   std::optional<int64_t> has_categories_at;
   int64_t category_set_at = 0;  // The node's row in `category_bits`.
 
@@ -28,6 +28,7 @@ struct ForestAttrs {
   Ints category_counts;      // How many codes each of the first features has.
   Tensors columns;           // For each tree, the input's column for each feature, if they differ.
   bool rounds_input = true;  // To float32.
+  bool takes_nan = true;
   void Read(AttrReader& read);
 };
 
@@ -48,7 +49,9 @@ class Tree {
   int32_t column(int32_t node) const {
     return columns_.empty() ? feature(node) : columns_[feature(node)];
   }
-  bool missing_left(int32_t node) const { return Flag(node, attrs_->missing_left_at); }
+  // The way that NaN went in training, or if there was none, the way that most rows went.
+  bool defaults_left(int32_t node) const { return Flag(node, attrs_->defaults_left_at); }
+  bool missing_left(int32_t node) const { return attrs_->takes_nan && defaults_left(node); }
   // A threshold that `dtype` holds, and that sends each of its values the same way as the tree's.
   // In a split on categories, it lies below every code.
   double threshold(int32_t node, DType dtype) const;

@@ -1,8 +1,11 @@
 #include "translators/sklearn/common/leaves.h"
 
+#include <cmath>
+
 #include "absl/container/flat_hash_map.h"
 #include "absl/types/span.h"
 #include "translators/sklearn/common/arrays.h"
+#include "translators/sklearn/common/tree_ensemble.h"
 
 namespace onnxferry::sklearn {
 namespace {
@@ -14,7 +17,14 @@ constexpr int64_t kNodesPerEnsemble = 20'000;
 constexpr int64_t kValuesPerLookUp = 2048;
 // ONNX Runtime adds up to 128 terms in order, and one of them is the sum so far.
 constexpr int64_t kTreesPerLookUp = 127;
-constexpr int64_t kLastExactFloat32 = 1 << 24;
+
+// The narrowest float that holds all whole numbers up to `largest`.
+std::optional<DType> FloatThatCountsTo(double largest) {
+  for (const DType dtype : {kFloat32, kFloat64}) {
+    if (largest * Epsilon(dtype) <= 2) return dtype;
+  }
+  return std::nullopt;
+}
 
 // Cuts between turns, as seldom as keeps each part's cost within the limit.
 std::vector<Grove> Cut(Grove trees, int64_t turns, int64_t limit, int64_t (*cost_of)(Grove)) {
@@ -54,7 +64,9 @@ class LeafSum {
   }
 
   Value Total() const {
-    return forest_.uses_ensembles() && AllLeaves(HasOneValue) ? Voted() : LookedUp();
+    if (!forest_.uses_ensembles() || !AllLeaves(HasOneValue)) return LookedUp();
+    const bool counts = scale_ == 1 && !baseline_.defined() && AllLeaves(HasAOne);
+    return Cast(counts ? Counted() : Voted(kFloat64), kFloat64);
   }
 
  private:
@@ -77,22 +89,41 @@ class LeafSum {
     return true;
   }
 
-  Value Voted() const {
-    // Counts are exact in float32, in which the trees are smaller.
-    const bool counts = scale_ == 1 && !baseline_.defined() && AllLeaves(HasAOne);
-    const Value x = counts ? forest_.input() : Cast(forest_.input(), kFloat64);
-    auto vote = [&](const Tree& tree, int32_t leaf) {
-      const Row row = RowOf(tree, leaf);
-      const int64_t column = (std::ranges::find_if(row, IsNotZero) - row.begin()) % width_;
-      const bool starts = baseline_.defined() && tree.index() < turns_;
-      const double start = starts ? baseline_.values<double>()[tree.index()] : 0;
-      return Vote{tree.index() % turns_ * width_ + column, start + scale_ * row[column]};
-    };
+  int64_t columns() const { return turns_ * width_; }
+
+  // Of a leaf that has one value.
+  Vote VoteAt(const Tree& tree, int32_t leaf) const {
+    const Row row = RowOf(tree, leaf);
+    const int64_t column = (std::ranges::find_if(row, IsNotZero) - row.begin()) % width_;
+    const bool starts = baseline_.defined() && tree.index() < turns_;
+    const double start = starts ? baseline_.values<double>()[tree.index()] : 0;
+    return {tree.index() % turns_ * width_ + column, start + scale_ * row[column]};
+  }
+
+  Value SumOfGroves(DType dtype, int64_t columns, const VoteOf& vote) const {
     Values sums;
     for (const Grove grove : Cut(forest_.trees(), turns_, kNodesPerEnsemble, CountNodes)) {
-      sums.push_back(SumOfVotes(x, grove, turns_ * width_, vote));
+      sums.push_back(SumOfVotes(forest_, grove, dtype, columns, vote));
     }
-    return Cast(sums.size() == 1 ? sums[0] : Emit("Sum", sums), kFloat64);
+    return SumInOrder(sums);
+  }
+
+  Value Voted(DType dtype) const {
+    return SumOfGroves(dtype, columns(), std::bind_front(&LeafSum::VoteAt, this));
+  }
+
+  // Counts are exact in float32, in which the trees are smaller. And ONNX Runtime is faster with
+  // one column than with several, so a large forest counts its classes in the digits of one number.
+  Value Counted() const {
+    const int64_t base = std::ssize(forest_.trees()) + 1;
+    const std::optional<DType> dtype = FloatThatCountsTo(std::pow(base, columns()));
+    if (!dtype || CountNodes(forest_.trees()) <= kNodesPerEnsemble) return Voted(kFloat32);
+    Ints places = {1};
+    while (std::ssize(places) < columns()) places.push_back(places.back() * base);
+    const Value number = SumOfGroves(*dtype, 1, [&](const Tree& tree, int32_t leaf) {
+      return Vote{0, static_cast<double>(places[VoteAt(tree, leaf).column])};
+    });
+    return Mod(Cast(number, kInt64) / number.builder().Constant(Tensor::Vector(places)), base);
   }
 
   // Rounding breaks the ties between classes, so fractions are added in scikit-learn's order.
@@ -118,8 +149,7 @@ class LeafSum {
       return entry->second;
     });
     const Value rows = leaves.builder().Constant(Tensor::Of({std::ssize(places), width_}, table));
-    return Reshape(Gather(rows, leaves),
-                   {leaves.size(0), std::ssize(grove) / turns_, turns_ * width_});
+    return Reshape(Gather(rows, leaves), {leaves.size(0), std::ssize(grove) / turns_, columns()});
   }
 
   const Forest& forest_;
@@ -133,14 +163,14 @@ class LeafSum {
 }  // namespace
 
 Value LeafNumbers(const Forest& forest, Grove grove, const NumberOf& number) {
-  Value x = forest.input();
-  if (!forest.uses_ensembles()) return Descend(x, grove, number);
-  if (CountNodes(grove) > kLastExactFloat32) x = Cast(x, kFloat64);
+  if (!forest.uses_ensembles()) return Descend(forest.input(), grove, number);
+  const DType dtype = FloatThatCountsTo(CountNodes(grove)).value_or(kFloat64);
   Values numbers;
   for (const Grove part : Cut(grove, 1, kNodesPerEnsemble, CountNodes)) {
-    numbers.push_back(SumOfVotes(x, part, std::ssize(part), [&](const Tree& tree, int32_t leaf) {
+    auto vote = [&](const Tree& tree, int32_t leaf) {
       return Vote{&tree - part.data(), static_cast<double>(number(tree, leaf))};
-    }));
+    };
+    numbers.push_back(SumOfVotes(forest, part, dtype, std::ssize(part), vote));
   }
   return Cast(Concat(numbers, 1), kInt32);
 }

@@ -2,7 +2,7 @@
 
 // What a forest gives for the leaves that a row reaches.
 
-#include "translators/sklearn/common/tree_forms.h"
+#include "translators/sklearn/common/descent.h"
 
 namespace onnxferry::sklearn {
 

@@ -54,15 +54,15 @@ def decision_trees(
         splits = _busiest(table, is_tried, "n_node_samples")
         features = columns[index][splits["feature"]] if columns else splits["feature"]
         step.jumps_at(features, _before_rounding(splits["threshold"]))
-    missing = {"missing_left": "missing_go_to_left"} if takes_nan else {}
-    return numbered("columns", columns) | _records(
+    records = _records(
         tables,
         left="left_child",
         right="right_child",
         feature="feature",
         threshold="threshold",
-        **missing,
+        defaults_left="missing_go_to_left",
     )
+    return records | numbered("columns", columns) | {"takes_nan": takes_nan}
 
 
 def leaf_values(members: Sequence[Any]) -> Attributes:
@@ -79,7 +79,7 @@ def histogram_trees(step: Step, predictors: Sequence[Any], order: NDArray[Any]) 
         splits = _busiest(table, is_numeric & np.isfinite(table["num_threshold"]), "count")
         step.jumps_at(order[splits["feature_idx"]], splits["num_threshold"])
     fields = {"left": "left", "right": "right", "feature": "feature_idx"}
-    fields |= {"threshold": "num_threshold", "missing_left": "missing_go_to_left"}
+    fields |= {"threshold": "num_threshold", "defaults_left": "missing_go_to_left"}
     bits = [predictor.raw_left_cat_bitsets for predictor in predictors]
     attributes = numbered("values", (table["value"][:, np.newaxis] for table in tables))
     if any(map(len, bits)):
