@@ -19,6 +19,7 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter OPTIONAL_COMPONENTS Dev
 find_package(absl REQUIRED)
 
 include(cmake/Components.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Onnx.cmake)
 
 add_subdirectory(core)

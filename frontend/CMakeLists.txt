@@ -8,3 +8,7 @@ onnxferry_embed(onnxferry_frontend MxnetOperatorTable ${CMAKE_CURRENT_SOURCE_DIR
 target_link_libraries(onnxferry_frontend
   PUBLIC onnxferry_core
   PRIVATE LibArchive::LibArchive PNG::PNG simdjson::simdjson ${TURBOJPEG_LIBRARY})
+if(ONNXFERRY_SANITIZE STREQUAL "address")
+  # A fuzzer learns a format's magic numbers from the comparisons that it sees.
+  target_compile_options(onnxferry_frontend PRIVATE -fsanitize-coverage=trace-cmp)
+endif()

@@ -35,3 +35,12 @@ build() {
   cmake -S . -B build -G Ninja -DPython_EXECUTABLE="$python" --log-level=WARNING
   ninja -C build -j "$(nproc)" "$@"
 }
+
+# Builds the targets after $1, which is address or thread, with that sanitizer in build-$1/.
+build_sanitized() {
+  apt_install clang-22 libclang-rt-22-dev llvm-22
+  export ASAN_SYMBOLIZER_PATH=/usr/lib/llvm-22/bin/llvm-symbolizer UBSAN_OPTIONS=print_stacktrace=1
+  cmake -S . -B "build-$1" -G Ninja -DPython_EXECUTABLE="$python" --log-level=WARNING \
+    -DCMAKE_CXX_COMPILER=clang++-22 -DONNXFERRY_SANITIZE="$1"
+  ninja -j "$(nproc)" -C build-"$@"
+}

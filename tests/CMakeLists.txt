@@ -12,3 +12,5 @@ foreach(component IN LISTS components)
   gtest_discover_tests(${component}_test DISCOVERY_MODE PRE_TEST
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+add_subdirectory(fuzz)
