@@ -1,6 +1,8 @@
 #include "core/bytes.h"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <system_error>
 
@@ -15,12 +17,29 @@
 namespace onnxferry {
 namespace {
 
+// Reading one byte may bring in the whole huge page around it.
+constexpr std::size_t kHugePage = 2 << 20;
+// Smaller views share their page with many others, each of which would bring it in again.
 constexpr std::size_t kLeastWorthEvicting = 256 << 10;
 
-struct Unmap {
+struct Mapping {
+  char* file;
   std::size_t size;
+  // The huge pages that small views were last read from. Each has one place here.
+  std::array<std::size_t, 3> kept_pages{};
 
-  void operator()(void* mapped) const { munmap(mapped, size); }
+  void operator()(void* /*file*/) const { munmap(file, size); }
+
+  void EvictPages(std::size_t first, std::size_t last) const {
+    const std::size_t begin = first * kHugePage;
+    madvise(file + begin, std::min((last + 1) * kHugePage, size) - begin, MADV_DONTNEED);
+  }
+
+  void Keep(std::size_t page) {
+    const std::size_t displaced =
+        std::atomic_ref(kept_pages[page % kept_pages.size()]).exchange(page);
+    if (displaced != page) EvictPages(displaced, displaced);
+  }
 };
 
 }  // namespace
@@ -41,7 +60,8 @@ Bytes Bytes::Map(const std::filesystem::path& path) {
   if (size == 0) return {};
   void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
   require(data != MAP_FAILED);
-  return {{static_cast<const char*>(data), size}, std::shared_ptr<void>(data, Unmap{size})};
+  return {{static_cast<const char*>(data), size},
+          std::shared_ptr<void>(data, Mapping{static_cast<char*>(data), size})};
 }
 
 Bytes Bytes::Own(std::string buffer) {
@@ -50,21 +70,20 @@ Bytes Bytes::Own(std::string buffer) {
 }
 
 void Bytes::Evict() const {
-  const Unmap* mapping = std::get_deleter<Unmap>(owner);
-  if (!mapping || view.size() < kLeastWorthEvicting) return;
-  // Reading one byte may have brought in the whole huge page around it.
-  constexpr std::size_t kHugePage = 2 << 20;
-  char* file = static_cast<char*>(const_cast<void*>(owner.get()));
-  const std::size_t offset = view.data() - file;
+  Mapping* mapping = std::get_deleter<Mapping>(owner);
+  if (!mapping) return;
+  const std::size_t offset = view.data() - mapping->file;
   if (offset >= mapping->size) return;
-  const std::size_t begin = offset / kHugePage * kHugePage;
-  const std::size_t end = (offset + view.size() + kHugePage - 1) / kHugePage * kHugePage;
-  madvise(file + begin, std::min(end, mapping->size) - begin, MADV_DONTNEED);
+  if (view.size() < kLeastWorthEvicting) return mapping->Keep(offset / kHugePage);
+  mapping->EvictPages(offset / kHugePage, (offset + view.size() - 1) / kHugePage);
 }
 
 std::shared_ptr<const void> Bytes::Lease() const {
-  if (view.size() < kLeastWorthEvicting) return owner;
-  return {owner.get(), [bytes = *this](const void*) { bytes.Evict(); }};
+  if (view.size() >= kLeastWorthEvicting) {
+    return {owner.get(), [bytes = *this](const void*) { bytes.Evict(); }};
+  }
+  Evict();  // It makes room for this view's page.
+  return owner;
 }
 
 }  // namespace onnxferry

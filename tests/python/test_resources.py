@@ -9,6 +9,14 @@ from support.mxnet_env import ROOT
 from support.mxnet_files import Node, Variable, save_model
 
 
+def peak_bytes(symbol, *flags):
+    export = [BUILD / "cli" / "onnxferry", "export", symbol, "-o", symbol.with_suffix(".onnx")]
+    stopwatch = [sys.executable, ROOT / "benchmarks" / "stopwatch.py"]
+    status, _, peak = execute(*stopwatch, *export, *flags).stdout.split()
+    assert status == "0"
+    return int(peak)
+
+
 def test_a_checked_export_never_holds_all_the_weights(tmp_path):
     layers, width = 32, 1024
     rotations = {f"w{i}": np.roll(np.eye(width, dtype=np.float32), i, 0) for i in range(layers)}
@@ -16,12 +24,15 @@ def test_a_checked_export_never_holds_all_the_weights(tmp_path):
     for name in rotations:
         x = Node("FullyConnected", x, Variable(name), f"num_hidden={width} no_bias=True")
     symbol = save_model(tmp_path / "net", [x], rotations)
+    assert peak_bytes(symbol) < sum(weight.nbytes for weight in rotations.values()) / 2
 
-    export = [BUILD / "cli" / "onnxferry", "export", symbol, "-o", tmp_path / "net.onnx"]
-    stopwatch = [sys.executable, ROOT / "benchmarks" / "stopwatch.py"]
-    status, _, peak_bytes = execute(*stopwatch, *export).stdout.split()
-    assert status == "0"
-    assert int(peak_bytes) < sum(weight.nbytes for weight in rotations.values()) / 2
+
+def test_small_weights_do_not_stay_in_memory(tmp_path):
+    layers, width = 800, 160
+    weights = {f"w{i}": np.full((width, width), i, np.float32) for i in range(layers)}
+    data, attrs = Variable("data"), f"num_hidden={width} no_bias=True"
+    heads = [Node("FullyConnected", data, Variable(name), attrs) for name in weights]
+    assert peak_bytes(save_model(tmp_path / "net", heads, weights), "--no-check") < 60e6
 
 
 def test_the_script_starts_without_the_python_interface():
