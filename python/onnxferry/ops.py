@@ -45,14 +45,35 @@ def _apply(function: str, *arguments: Any) -> Value:
     return result
 
 
+def _like(operand: Operand, dtype: np.dtype[Any]) -> Value:
+    if isinstance(operand, Value):
+        return operand
+    array = np.asarray(operand)
+    if array.dtype.hasobject and not dtype.hasobject:
+        raise TypeError(f"{operand!r} is no number or array")
+    with np.errstate(invalid="ignore"):
+        converted = array.astype(dtype)
+    if dtype.kind in "biu" and not np.array_equal(converted, array):
+        raise TypeError(f"{dtype} cannot hold {operand}; convert the Value with astype()")
+    return constant(converted)
+
+
 def _alike(a: Operand, b: Operand) -> list[Any]:
     values = [operand for operand in (a, b) if isinstance(operand, Value)]
     if not values:
         raise TypeError("one of the two operands must be a Value; see constant() and full()")
-    return [
-        x if isinstance(x, Value) or type(x) in (int, float) else constant(x, values[0].dtype)
-        for x in (a, b)
-    ]
+    return [x if type(x) in (int, float) else _like(x, values[0].dtype) for x in (a, b)]
+
+
+def _require_floats(what: str, *operands: Operand) -> None:
+    if any(isinstance(x, Value) and x.dtype.kind in "biuO" for x in operands):
+        raise TypeError(f"{what} takes floats; convert with astype()")
+
+
+def _spread(arguments: tuple[Any, ...]) -> Sequence[Any]:
+    """NumPy takes both `f(2, 3)` and `f((2, 3))`."""
+    whole = len(arguments) == 1 and isinstance(arguments[0], tuple | list)
+    return list(arguments[0] if whole else arguments)
 
 
 class Value:
@@ -79,20 +100,25 @@ class Value:
     def astype(self, dtype: DTypeLike) -> Value:
         return _apply("cast", self, np.dtype(dtype).name)
 
-    def reshape(self, *shape: Size) -> Value:
-        return _apply("reshape", self, shape)
+    def reshape(self, *shape: Size | Sequence[Size]) -> Value:
+        return _apply("reshape", self, _spread(shape))
 
-    def transpose(self, *axes: int) -> Value:
-        return _apply("transpose", self, axes or tuple(reversed(range(self.ndim))))
+    def transpose(self, *axes: int | Sequence[int]) -> Value:
+        return _apply("transpose", self, _spread(axes) or tuple(reversed(range(self.ndim))))
+
+    T = property(transpose)
 
     def _reduce(self, function: str, axis: Axes, keepdims: bool) -> Value:
-        axes = np.arange(self.ndim)[slice(None) if axis is None else np.ravel(axis)]
+        axes = np.arange(self.ndim)[slice(None) if axis is None else np.ravel(axis).astype(int)]
         return _apply(function, self, sorted(axes.tolist()), keepdims)
 
     def sum(self, axis: Axes = None, keepdims: bool = False) -> Value:
+        if self.dtype == bool:
+            raise TypeError("sum takes numbers; convert with astype()")
         return self._reduce("sum", axis, keepdims)
 
     def mean(self, axis: Axes = None, keepdims: bool = False) -> Value:
+        _require_floats("mean", self)
         return self._reduce("mean", axis, keepdims)
 
     def max(self, axis: Axes = None, keepdims: bool = False) -> Value:
@@ -111,10 +137,9 @@ class Value:
             elif index is None:
                 x, axis = _apply("unsqueeze", x, [axis]), axis + 1
             elif isinstance(index, slice):
-                x = _apply("slice", x, axis, index.start, index.stop, index.step or 1)
-                axis += 1
+                x, axis = _slice(x, index, axis), axis + 1
             else:
-                x = take(x, index, axis)
+                x = _pick(x, index, axis)
         return x
 
     def __add__(self, other: Operand) -> Value:
@@ -144,6 +169,9 @@ class Value:
     def __matmul__(self, other: Operand) -> Value:
         return _apply("matmul", *_alike(self, other))
 
+    def __rmatmul__(self, other: Operand) -> Value:
+        return _apply("matmul", *_alike(other, self))
+
     def __eq__(self, other: Operand) -> Value:  # type: ignore[override]
         return _apply("equal", *_alike(self, other))
 
@@ -162,11 +190,11 @@ class Value:
     def __ge__(self, other: Operand) -> Value:
         return _apply("less_equal", *_alike(other, self))
 
-    def __and__(self, other: Value) -> Value:
-        return node("And", self, other)
+    def __and__(self, other: Operand) -> Value:
+        return node("And", self, _like(other, self.dtype))
 
-    def __or__(self, other: Value) -> Value:
-        return node("Or", self, other)
+    def __or__(self, other: Operand) -> Value:
+        return node("Or", self, _like(other, self.dtype))
 
     def __invert__(self) -> Value:
         return node("Not", self)
@@ -182,13 +210,33 @@ class Value:
 
     __radd__ = __add__
     __rmul__ = __mul__
+    __rand__ = __and__
+    __ror__ = __or__
     __iter__ = None
 
 
 def _divide(a: Operand, b: Operand) -> Value:
-    if any(isinstance(x, Value) and x.dtype.kind != "f" for x in (a, b)):
-        raise TypeError("/ takes floats; convert with astype()")
+    _require_floats("/", a, b)
     return _apply("div", *_alike(a, b))
+
+
+def _slice(x: Value, part: slice, axis: int) -> Value:
+    start, stop, step = part.start, part.stop, 1 if part.step is None else part.step
+    if step > 0 or start is None:
+        return _apply("slice", x, axis, start, stop, step)
+    # Going backwards from before the first element, ONNX would still take that one.
+    backwards = _apply("slice", x, axis, None, None, -1)
+    return _apply("slice", backwards, axis, -1 - start, None if stop is None else -1 - stop, -step)
+
+
+def _pick(x: Value, index: Any, axis: int) -> Value:
+    position = index if isinstance(index, Value) else np.asarray(index)
+    if position.ndim > 0 or position.dtype.kind not in "iu":
+        raise TypeError("an index is an integer, a slice, None or ...; for an array, use take()")
+    size = x.shape[axis]
+    if isinstance(size, int) and not isinstance(index, Value) and not -size <= index < size:
+        raise IndexError(f"index {index} is out of range for size {size}")
+    return take(x, position, axis)
 
 
 def constant(array: ArrayLike, dtype: DTypeLike | None = None) -> Value:
@@ -215,8 +263,9 @@ def minimum(a: Operand, b: Operand) -> Value:
     return _apply("minimum", *_alike(a, b))
 
 
-def clip(x: Value, low: Operand, high: Operand) -> Value:
-    return minimum(maximum(x, low), high)
+def clip(x: Value, low: Operand | None, high: Operand | None) -> Value:
+    x = x if low is None else maximum(x, low)
+    return x if high is None else minimum(x, high)
 
 
 def exp(x: Value) -> Value:
@@ -258,7 +307,10 @@ def take(x: Value, indices: Operand, axis: int) -> Value:
 
 def nodes(op: str, outputs: int, /, *inputs: Value | None, **attributes: Any) -> list[Value]:
     """Any operator of ONNX, as the export's opset defines it. None leaves an input out."""
-    results: list[Value] = _query("node", op, inputs, outputs, attributes)
+    if not all(each is None or isinstance(each, Value) for each in inputs):
+        raise TypeError(f"each input of {op} must be a Value; see constant()")
+    plain = {name: np.asarray(value).tolist() for name, value in attributes.items()}
+    results: list[Value] = _query("node", op, inputs, outputs, plain)
     return results
 
 
