@@ -49,7 +49,7 @@ FrameworkCoverage CoverageOf(std::string_view framework, std::vector<CoverageRow
     }
     if (!row.for_inference) continue;
     ++totals.operators;
-    totals.in_own_exporter += row.in_own_exporter;
+    totals.in_usual_exporter += row.in_usual_exporter;
     (row.random ? totals.supported_random : totals.supported) += row.supported();
   }
   return {std::string(framework), std::move(rows), totals};

@@ -12,9 +12,9 @@ struct CoverageRow {
   std::string op;
   std::string family;
   bool for_inference = true;
-  bool random = false;              // Only the distribution of its results can match.
-  bool in_own_exporter = false;     // Whether the framework's usual exporter has it.
-  std::string own_exporter_result;  // How that did on it, where it was measured.
+  bool random = false;                // Only the distribution of its results can match.
+  bool in_usual_exporter = false;     // Whether the framework's usual exporter has it.
+  std::string usual_exporter_result;  // How that did on it, where it was measured.
 
   int cases = 0;
   Strings dtypes;
@@ -29,7 +29,7 @@ struct CoverageTotals {
   int operators = 0;
   int supported = 0;  // Without the random ones.
   int supported_random = 0;
-  int in_own_exporter = 0;
+  int in_usual_exporter = 0;
 };
 
 struct FrameworkCoverage {

@@ -8,6 +8,7 @@
 #include "api/internal/recorded_options.h"
 #include "api/onnxferry.h"
 #include "core/vectors.h"
+#include "frontend/files/in_context.h"
 #include "onnx_emit/writer.h"
 #include "runtime_check/onnx/evaluator.h"
 #include "runtime_check/onnx/reader.h"
@@ -38,13 +39,13 @@ void ExportInto(Report& report, const Model& model, fs::path destination, const 
 
   if (options.check) {
     const OnnxModel onnx = ReadOnnx(written, [&](const std::string&) -> Bytes { return external; });
-    Require(!options.check_in_runtime || external.view.empty(),
-            "ONNX Runtime can read external data only once it is saved; export the model first, "
-            "and then check the file there");
-    conversion.Check(onnx, {written.view}, "the export, which was not saved,");
+    StoredOnnx stored{written.view};
+    if (!external.view.empty())
+      stored.unsaved[pending.external_data_path().filename()] = external.view;
+    conversion.CheckExport(onnx, stored, "the export, which was not saved,");
     if (!report.status.ok()) return;
-    conversion.MeasureDeviation(onnx);
   }
+  conversion.Progress(1);
   pending.Commit();
   report.file = destination;
   report.external_data = pending.external_data_path();
@@ -58,17 +59,14 @@ std::string ToBytes(Report& report, const Source& source, const Options& options
   if (!report.status.ok()) return {};
   std::string bytes = Serialize(conversion.Build());
   report.file_bytes = std::ssize(bytes);
-  if (!options.check) return bytes;
-  const OnnxModel onnx = ReadOnnx(Bytes{bytes});
-  conversion.Check(onnx, {bytes}, "the export");
+  if (options.check) conversion.CheckExport(ReadOnnx(Bytes{bytes}), {bytes}, "the export");
   if (!report.status.ok()) return {};
-  conversion.MeasureDeviation(onnx);
   return bytes;
 }
 
-void CheckInto(Report& report, const Model& model, const fs::path& file, const Options& given) {
+void CheckInto(Report& report, const Model& model, const fs::path& file, Options options) {
   const OnnxModel onnx = ReadOnnxFile(file);
-  const Options options = WithOptionsOf(onnx, given);
+  report.notes = InContext(file.string(), [&] { return AdoptRecordedOptions(onnx, options); });
   const Source source = OpenSource(model, options, Weights::kRequired, &onnx);
 
   Conversion conversion(source, options, report);
@@ -78,8 +76,7 @@ void CheckInto(Report& report, const Model& model, const fs::path& file, const O
   report.opset = onnx.opsets.standard;
   report.inputs = onnx.graph.inputs;
   report.outputs = onnx.graph.outputs;
-  const Bytes bytes = Bytes::Map(file);
-  conversion.Check(onnx, {bytes.view, fs::absolute(file).parent_path(), false}, file.string());
+  conversion.CheckFile(onnx, file);
 }
 
 void CheckOpInto(CheckedOp& checked, const std::string& op, const Tensors& inputs,

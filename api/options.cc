@@ -21,16 +21,18 @@ Dim ParseDim(const std::string& text) {
   return text;
 }
 
-// A name may hold an x, as "max_length" does, so a cross must stand beside a digit or a capital.
+// A name may hold an x, as "max_length" does. One beside a digit or after a capital is a cross.
 bool IsWrittenWithCrosses(absl::string_view text) {
   if (text.find(',') != absl::string_view::npos) return false;
-  const auto is_size = [](char c) {
-    return absl::ascii_isdigit(c) || absl::ascii_isupper(c) || c == '?' || c == ' ';
-  };
+  const auto is_in_no_word = [](char c) { return !absl::ascii_isalpha(c) && c != '_'; };
+  int crosses = 0;
   for (size_t i = 1; i + 1 < text.size(); ++i) {
-    if (text[i] == 'x' && (is_size(text[i - 1]) || is_size(text[i + 1]))) return true;
+    crosses += text[i] == 'x' && (absl::ascii_isupper(text[i - 1]) || is_in_no_word(text[i - 1]) ||
+                                  is_in_no_word(text[i + 1]));
   }
-  return false;
+  Require(crosses == 0 || crosses == std::ranges::count(text, 'x'),
+          "an x here may be part of a name; write the shape with commas");
+  return crosses > 0;
 }
 
 Dims ParseDims(absl::string_view text) {

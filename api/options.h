@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -49,11 +50,17 @@ struct CustomOperator {
   Agreement (*agreement_for)(const SourceGraph&, const SourceNode&) = nullptr;
 };
 
-// Another implementation of ONNX. It loads a model, whose external data is in `folder`, and throws
-// Error where that or a run fails.
+// An ONNX model as another runtime takes it.
+struct StoredOnnx {
+  std::string_view bytes;
+  std::filesystem::path folder;                     // Of its external data.
+  std::map<std::string, std::string_view> unsaved;  // External data that is in no folder yet.
+};
+
+// Another implementation of ONNX. It throws Error where a model fails to load or to run, and an
+// unsupported one where the fault is its own. `threads` is Options::threads.
 using RuntimeSession = std::function<Tensors(const NamedTensors& inputs)>;
-using Runtime =
-    std::function<RuntimeSession(std::string_view onnx, const std::filesystem::path& folder)>;
+using Runtime = std::function<RuntimeSession(const StoredOnnx& model, int threads)>;
 
 // Inputs that the model itself does not take.
 struct RejectedSample {
@@ -82,8 +89,9 @@ struct Options {
 
   // Which check.
   bool check = true;
-  // The caller's own inputs. The first also gives the type and rank of each input that `inputs`
-  // leaves open. An array needs no name for a model of one input.
+  // The caller's own inputs. The first also gives the rank of each input that `inputs` leaves open,
+  // and the type, unless it has other floats than the weights. An array needs no name for a model
+  // of one input.
   std::vector<NamedTensors> samples;
   Tensors pictures;  // More samples, as uint8[height, width, 3] in RGB, for a model of one image.
   NamedTensors expected;  // Outputs that the source framework gave for the only sample.
@@ -95,7 +103,8 @@ struct Options {
   uint64_t seed = 0;         // Of those inputs. It has no bearing on the file.
   // The most that one call uses. 0 leaves it to OMP_NUM_THREADS, or else all cores.
   int threads = 0;
-  // Called now and then with the share of the check that is done. Returning false cancels.
+  // Called now and then with the share of the check that is done, and with 1 before a file gets its
+  // name. Returning false cancels.
   std::function<bool(double)> progress;
 };
 

@@ -24,14 +24,19 @@ NamedTensors RunOnnx(const std::filesystem::path& path, const NamedTensors& inpu
   const OnnxModel onnx = ReadOnnxFile(path);
   return InContext(path.string(), [&] {
     Require(!options.params && options.outputs.empty() && options.inputs.empty() &&
-                options.ignored_attributes.empty() && !options.dtype && options.boundary.empty(),
+                options.ignored_attributes.empty() && !options.dtype && !options.fast_int8 &&
+                options.boundary.empty(),
             "an ONNX file runs as it is; the other options are for a source model");
     if (!options.pictures.empty()) {
       return Evaluate(onnx, SampleOfPicture(options.pictures.front(), onnx.graph.inputs));
     }
     Strings names;
     for (const OnnxValueInfo& input : onnx.graph.inputs) names.push_back(input.name);
-    return Evaluate(onnx, MatchArrays(inputs, names));
+    NamedTensors feeds = MatchArrays(inputs, names);
+    for (size_t i = 0; i < feeds.size(); ++i) {
+      feeds[i].tensor = ConvertedFor(names[i], feeds[i].tensor, onnx.graph.inputs[i].type.dtype);
+    }
+    return Evaluate(onnx, feeds);
   });
 }
 
@@ -48,6 +53,8 @@ NamedTensors RunModel(const Model& model, const NamedTensors& inputs, Options op
 absl::StatusOr<NamedTensors> Run(const Model& model, const NamedTensors& inputs,
                                  const Options& options) {
   return GuardValue<NamedTensors>([&] {
+    Require(options.expected.empty() && !options.check_in_runtime,
+            "a run compares nothing; expected outputs and ONNX Runtime are for a check");
     const kernels::ThreadLimit limit(options.threads);
     const auto* path = std::get_if<std::filesystem::path>(&model);
     return path && IsOnnxFile(*path) ? RunOnnx(*path, inputs, options)

@@ -26,12 +26,16 @@ Statistics Named(const Statistics& given, const Strings& inputs, const std::stri
 }
 
 // Shaped to broadcast along the channels of an input as the model takes it.
-Tensor AlongChannels(const Tensor& numbers, const Dims& dims, const std::string& name) {
+Tensor AlongChannels(const Tensor& numbers, const Dims& dims, bool transposed,
+                     const std::string& name) {
   if (numbers.count() == 1) return numbers.Reshaped({});
   const auto fits = [&](const Dim& dim) { return dim.size == numbers.count(); };
   Require(dims.size() >= 2 && (fits(dims[1]) || fits(dims.back())), "input \"", name, "\" is ",
           ToString(dims), " to the model, which does not show the ", numbers.count(),
           " channels that --mean or --std has; give its shape with --input");
+  Require(transposed || dims.size() == 2 || !fits(dims[1]) || !fits(dims.back()), "input \"", name,
+          "\" is ", ToString(dims), ", so its channels could be on axis 1 or on the last; ",
+          "give the other a name, such as W, with --input");
   Shape shape(fits(dims[1]) ? dims.size() - 1 : 1, 1);
   shape.front() = numbers.count();
   return numbers.Reshaped(shape);
@@ -44,7 +48,8 @@ void ShapeStatistics(SourceGraph& graph, const Translated& translated) {
     if (node.op != kAdaptOp || !type) continue;
     for (auto& [name, attribute] : node.attributes) {
       if (auto* numbers = std::get_if<Tensor>(&attribute)) {
-        *numbers = AlongChannels(*numbers, type->dims, graph.nodes[node.inputs[0].node].name);
+        *numbers = AlongChannels(*numbers, type->dims, node.attributes.contains("channels_last"),
+                                 graph.nodes[node.inputs[0].node].name);
       }
     }
   }
@@ -71,7 +76,7 @@ SourceNode Filling(const OnnxValueInfo& constant, const Tensor& value,
     node.inputs.push_back({other->first});
     absl::StrAppend(&axes, std::ranges::find(other->second, dim) - other->second.begin(), ",");
   }
-  node.attributes = {{"value", value.As(constant.type.dtype)},
+  node.attributes = {{"value", ConvertedFor(constant.name, value, constant.type.dtype)},
                      {"sizes", "(" + sizes + ")"},
                      {"axes", "(" + axes + ")"}};
   return node;

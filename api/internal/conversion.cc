@@ -8,6 +8,7 @@
 #include "api/internal/guard.h"
 #include "api/internal/memory.h"
 #include "api/internal/rejected.h"
+#include "core/vectors.h"
 #include "frontend/files/in_context.h"
 #include "translators/footprint.h"
 
@@ -15,13 +16,14 @@ namespace onnxferry {
 namespace {
 
 // A model that the runtime cannot load fails on each sample, which is a finding of the check.
-RuntimeSession SessionOn(const Runtime& runtime, const StoredOnnx& stored) {
-  Require(runtime != nullptr,
+RuntimeSession SessionOn(const StoredOnnx& stored, const Options& options) {
+  Require(options.runtime != nullptr,
           "checking in ONNX Runtime needs the Python packages onnxferry and onnxruntime, and the "
           "onnxferry command that comes with the first");
   try {
-    return runtime(stored.bytes, stored.folder);
+    return options.runtime(stored, options.threads);
   } catch (const Error& error) {
+    if (error.kind() == Error::Kind::kUnsupported) throw;
     return [error](const NamedTensors&) -> Tensors { throw error; };
   }
 }
@@ -29,7 +31,7 @@ RuntimeSession SessionOn(const Runtime& runtime, const StoredOnnx& stored) {
 void RequireRoom(double peak_bytes, const char* what) {
   const std::string reason = WhyCheckDoesNotFit(peak_bytes);
   Require(reason.empty(), "checking ", what, " ", reason,
-          "; use smaller inputs, or export with --no-check");
+          "; give smaller sizes with --input, or export with --no-check");
 }
 
 }  // namespace
@@ -40,10 +42,8 @@ Conversion::Conversion(const Source& source, const Options& options, Report& rep
       options_(options),
       report_(report),
       translate_options_(TranslateOptionsOf(options)) {
-  Require(options.check || (options.expected.empty() && !options.check_in_runtime),
-          "--expect and --runtime are part of the check, so --no-check cannot go with them");
   report.model = source.model.name;
-  report.notes = source.model.notes;
+  report.notes = Joined(report.notes, source.model.notes);
   translated_ = InContext(source.model.name, [&] {
     return Translate(source.model, source.translators, translate_options_);
   });
@@ -69,10 +69,12 @@ void Conversion::Describe() {
   }
   report_.blockers = translated_.blockers;
   for (Blocker& blocker : report_.blockers) blocker.node = graph.IdInFile(blocker.node);
-  report_.notes.insert(report_.notes.end(), translated_.notes.begin(), translated_.notes.end());
+  report_.notes = Joined(report_.notes, translated_.notes);
 }
 
 OnnxModel Conversion::Build() {
+  Require(options_.check || (options_.expected.empty() && !options_.check_in_runtime),
+          "--expect and --runtime are part of the check, so --no-check cannot go with them");
   OnnxModel onnx =
       InContext(source_.model.name, [&] { return ToOnnx(source_.model, translated_); });
   report_.opset = onnx.opsets.standard;
@@ -96,13 +98,7 @@ void Conversion::MakePlans() {
            model, source_.translators, translate_options_, translated_, source_.samples)) {
     std::vector<TensorType> inputs;
     for (int id : ids) inputs.push_back(shapes.types[id][0]);
-    const double peak = peak_bytes(inputs);
-    if (plans_.empty()) RequireRoom(peak, "the smallest sizes that were found to work");
-    if (const std::string reason = WhyCheckDoesNotFit(peak); !reason.empty()) {
-      report_.notes.push_back(
-          absl::StrCat("A second set of sizes is not checked: it ", reason, "."));
-      return;
-    }
+    RequireRoom(peak_bytes(inputs), "the sizes that were found to work");
     const TypeLookup type_of = [&](Edge edge) -> std::optional<TensorType> {
       const std::vector<TensorType>& types = shapes.types[edge.node];
       if (edge.output >= types.size()) return std::nullopt;
@@ -117,44 +113,64 @@ void Conversion::MakePlans() {
   }
 }
 
-void Conversion::Check(const OnnxModel& onnx, const StoredOnnx& stored, const std::string& what) {
+void Conversion::Progress(double share) const {
+  if (options_.progress && !options_.progress(share)) throw Cancelled();
+}
+
+CheckOptions Conversion::PlanCheck(const StoredOnnx& stored) {
   Require(options_.draw_samples || !source_.samples.empty(), "the check needs a sample");
-  CheckOptions check{
-      .samples = source_.samples, .saved_outputs = source_.expected, .seed = options_.seed};
-  check.progress = [&](double share) {
-    if (options_.progress && !options_.progress(share)) throw Cancelled();
-  };
-  if (options_.check_in_runtime) check.runtime = SessionOn(options_.runtime, stored);
+  RuntimeSession session = options_.check_in_runtime ? SessionOn(stored, options_) : nullptr;
   InContext(source_.model.name, [&] {
     RequireRoom(PeakBytes(source_.model.graph, translated_), "this model");
     if (options_.draw_samples) MakePlans();
-    check.plans = plans_;
-    try {
-      report_.check = onnxferry::Check(source_.model, source_.references, onnx, check);
-    } catch (const Error& error) {
-      if (error.kind() != Error::Kind::kUnsupported || stored.is_new) throw;
-      if (!options_.runtime) {
-        Refuse(error.what(),
-               "; with the Python packages onnxferry and onnxruntime, such a file "
-               "is checked in ONNX Runtime");
-      }
-      if (!check.runtime) check.runtime = SessionOn(options_.runtime, stored);
-      check.evaluate = false;
-      report_.check = onnxferry::Check(source_.model, source_.references, onnx, check);
-      report_.notes.push_back(absl::StrCat("Only ONNX Runtime ran the file: ", error.what(), "."));
-    }
   });
-  for (std::string& note : NotesOnRejected(onnx, options_.rejected)) {
-    report_.notes.push_back(std::move(note));
-  }
+  return {.plans = plans_,
+          .samples = source_.samples,
+          .saved_outputs = source_.expected,
+          .runtime = std::move(session),
+          .seed = options_.seed,
+          .progress = [this](double share) { Progress(share); }};
+}
+
+void Conversion::Compare(const OnnxModel& onnx, const CheckOptions& check,
+                         const std::string& what) {
+  report_.check = InContext(source_.model.name,
+                            [&] { return Check(source_.model, source_.references, onnx, check); });
   report_.status = CheckStatus(report_, what);
+  if (!check.evaluate) return;
+  report_.notes = Joined(report_.notes, NotesOnRejected(onnx, options_.rejected));
+  if (report_.status.ok()) MeasureDeviation(onnx);
+}
+
+void Conversion::CheckExport(const OnnxModel& onnx, const StoredOnnx& stored,
+                             const std::string& what) {
+  Compare(onnx, PlanCheck(stored), what);
+}
+
+void Conversion::CheckFile(const OnnxModel& onnx, const std::filesystem::path& file) {
+  const Bytes bytes = Bytes::Map(file);
+  const StoredOnnx stored{bytes.view, std::filesystem::absolute(file).parent_path()};
+  CheckOptions check = PlanCheck(stored);
+  try {
+    Compare(onnx, check, file.string());
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::kUnsupported || report_.check) throw;
+    if (!options_.runtime) {
+      Refuse(error.what(), "; with the Python packages onnxferry and onnxruntime, such a file ",
+             "is checked in ONNX Runtime");
+    }
+    if (!check.runtime) check.runtime = SessionOn(stored, options_);
+    check.evaluate = false;
+    Compare(onnx, check, file.string());
+    report_.notes.push_back(absl::StrCat("Only ONNX Runtime ran the file: ", error.what(), "."));
+  }
 }
 
 void Conversion::MeasureDeviation(const OnnxModel& onnx) {
   if (!source_.unconverted) return;
   Deviations measured;
   try {
-    measured = MeasureDeviations(source_, plans_, onnx);
+    measured = MeasureDeviations(source_, plans_, options_.seed, onnx);
   } catch (const Error& error) {
     report_.notes.push_back(absl::StrCat(
         "The unconverted model does not run, so the effect of converting it is not measured: ",

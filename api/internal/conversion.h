@@ -8,13 +8,6 @@
 
 namespace onnxferry {
 
-// An ONNX model as another runtime takes it.
-struct StoredOnnx {
-  std::string_view bytes;
-  std::filesystem::path folder;  // Of its external data.
-  bool is_new = true;            // We have just made it, so our evaluator must be able to run it.
-};
-
 // The steps that Export, Check, Inspect and CheckOp share. Each adds what it finds to the report,
 // and a step that fails sets the report's status.
 class Conversion {
@@ -25,14 +18,20 @@ class Conversion {
   OnnxModel Build();
 
   // `what` names the ONNX model in a failure.
-  void Check(const OnnxModel& onnx, const StoredOnnx& stored, const std::string& what);
+  void CheckExport(const OnnxModel& onnx, const StoredOnnx& stored, const std::string& what);
+  // A file of unknown origin goes to Options::runtime if the evaluator cannot run it.
+  void CheckFile(const OnnxModel& onnx, const std::filesystem::path& file);
 
-  // Compares a checked model with the source as it was before Options::dtype and fast_int8.
-  void MeasureDeviation(const OnnxModel& onnx);
+  // Tells the caller, who may cancel.
+  void Progress(double share) const;
 
  private:
   void Describe();
   void MakePlans();
+  CheckOptions PlanCheck(const StoredOnnx& stored);
+  void Compare(const OnnxModel& onnx, const CheckOptions& check, const std::string& what);
+  // Compares a checked model with the source as it was before Options::dtype and fast_int8.
+  void MeasureDeviation(const OnnxModel& onnx);
 
   const kernels::ThreadLimit thread_limit_;
   const Source& source_;

@@ -43,10 +43,10 @@ bool Overflowed(const Tensor& expected, const Tensor& actual) {
   return !std::ranges::equal(expected.ToVector<double>(), actual.ToVector<double>(), stays_finite);
 }
 
-NamedTensors DrawSample(const std::vector<InputPlan>& plan, int round) {
+NamedTensors DrawSample(const std::vector<InputPlan>& plan, int round, uint64_t seed) {
   NamedTensors sample;
   for (const InputPlan& input : plan) {
-    sample.push_back({input.name, check::Draw(input, round, /*seed=*/sample.size())});
+    sample.push_back({input.name, check::Draw(input, round, seed + sample.size())});
   }
   return sample;
 }
@@ -54,10 +54,10 @@ NamedTensors DrawSample(const std::vector<InputPlan>& plan, int round) {
 }  // namespace
 
 Deviations MeasureDeviations(const Source& source, const std::vector<std::vector<InputPlan>>& plans,
-                             const OnnxModel& onnx) {
+                             uint64_t seed, const OnnxModel& onnx) {
   std::vector<NamedTensors> samples = source.samples;
   for (int round = 0; source.samples.empty() && round < check::kRanges; ++round) {
-    samples.push_back(DrawSample(plans[round % plans.size()], round));
+    samples.push_back(DrawSample(plans[round % plans.size()], round, seed));
   }
 
   const SourceGraph& graph = *source.unconverted;

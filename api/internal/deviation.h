@@ -15,6 +15,6 @@ struct Deviations {
 // How far `onnx` is from the source's unconverted graph, on the caller's samples if there are any,
 // and else on random ones of several ranges.
 Deviations MeasureDeviations(const Source& source, const std::vector<std::vector<InputPlan>>& plans,
-                             const OnnxModel& onnx);
+                             uint64_t seed, const OnnxModel& onnx);
 
 }  // namespace onnxferry

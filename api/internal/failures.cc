@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_format.h"
 #include "api/render/printable.h"
+#include "api/render/wording.h"
 
 namespace onnxferry {
 namespace {
@@ -40,9 +41,8 @@ absl::Status BlockedStatus(const Report& report) {
   // A node with subgraphs may have many blockers.
   std::set<int> blocked;
   for (const Blocker& blocker : report.blockers) blocked.insert(blocker.node);
-  std::string message =
-      absl::StrCat(report.model, ": cannot export ", blocked.size(), " of ", report.layers.size(),
-                   report.layers.size() == 1 ? " node" : " nodes");
+  std::string message = absl::StrCat(report.model, ": cannot export ", blocked.size(), " of ",
+                                     render::Counted(report.layers.size(), "node"));
   for (const std::vector<const Blocker*>& group : GroupByReason(report.blockers)) {
     const size_t shown = std::min(group.size(), kNodesShownPerReason);
     for (size_t i = 0; i < shown; ++i)

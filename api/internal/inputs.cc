@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "absl/strings/str_join.h"
 #include "frontend/nearest_names.h"
@@ -32,6 +33,15 @@ bool Fits(const Shape& shape, const Dims& dims, std::map<std::string, int64_t>& 
     if (dim.known()) return size == dim.size;
     return dim.symbol.empty() || symbols.try_emplace(dim.symbol, size).first->second == size;
   });
+}
+
+// Whether the graph has weights of floats, and none of this float type.
+bool ComputesInOtherFloats(const SourceGraph& graph, DType dtype) {
+  std::set<DType> floats;
+  for (const SourceNode& node : graph.nodes) {
+    if (node.weight && IsFloat(node.weight->dtype())) floats.insert(node.weight->dtype());
+  }
+  return IsFloat(dtype) && !floats.empty() && !floats.contains(dtype);
 }
 
 }  // namespace
@@ -108,7 +118,7 @@ Strings AdoptSample(SourceGraph& graph, const NamedTensors& sample, const String
   for (int id : graph.LiveInputs()) {
     SourceNode& input = graph.nodes[id];
     const TensorType type = (array++)->tensor.type();
-    if (!std::ranges::count(typed, input.name)) {
+    if (!std::ranges::count(typed, input.name) && !ComputesInOtherFloats(graph, type.dtype)) {
       if (const DType before = input.dtype.value_or(kFloat32); before != type.dtype) {
         notes.push_back(absl::StrCat("Input \"", input.name, "\" is ", ToString(type.dtype),
                                      " because its sample is; --input ", input.name,
@@ -144,6 +154,20 @@ Tensors MatchOutputs(const NamedTensors& arrays, const SourceGraph& graph) {
   return matched;
 }
 
+Tensor ConvertedFor(const std::string& input, const Tensor& array, DType dtype) {
+  if (array.dtype() == dtype) return array;
+  Require(array.dtype() != kString && dtype != kString, "the array for input \"", input, "\" is ",
+          ToString(array.type()), ", but the input is ", ToString(dtype));
+  Tensor converted = array.As(dtype);
+  if (IsFloat(dtype)) return converted;
+  const std::vector<double> given = array.ToVector<double>();
+  const auto lost = std::ranges::mismatch(given, converted.ToVector<double>()).in1;
+  if (lost != given.end()) {
+    Reject("input \"", input, "\" is ", ToString(dtype), ", which cannot hold ", *lost);
+  }
+  return converted;
+}
+
 NamedTensors FitSample(const SourceGraph& graph, NamedTensors sample) {
   std::map<std::string, int64_t> symbols;
   auto array = sample.begin();
@@ -151,12 +175,11 @@ NamedTensors FitSample(const SourceGraph& graph, NamedTensors sample) {
     const SourceNode& input = graph.nodes[id];
     Tensor& tensor = (array++)->tensor;
     const DType dtype = input.dtype.value_or(kFloat32);
-    const bool convertible = (tensor.dtype() == kString) == (dtype == kString);
-    if (!convertible || (input.dims && !Fits(tensor.shape(), *input.dims, symbols))) {
+    if (input.dims && !Fits(tensor.shape(), *input.dims, symbols)) {
       Reject("the array for input \"", input.name, "\" is ", ToString(tensor.type()),
-             ", but the input is ", ToString(dtype), input.dims ? ToString(*input.dims) : "");
+             ", but the input is ", ToString(dtype), ToString(*input.dims));
     }
-    tensor = tensor.As(dtype);
+    tensor = ConvertedFor(input.name, tensor, dtype);
   }
   return sample;
 }

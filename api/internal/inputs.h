@@ -27,12 +27,16 @@ NamedTensors MatchArrays(const NamedTensors& arrays, const Strings& names,
 NamedTensors MatchArrays(const NamedTensors& arrays, const SourceGraph& graph);
 
 // The sample, matched to the graph, gives each input its rank and suggests its sizes. It gives the
-// type too, but for the inputs named in `typed`. Returns a note on each type that it changed.
+// type too, but for the inputs named in `typed`, and for floats of another width than the weights.
+// Returns a note on each type that it changed.
 Strings AdoptSample(SourceGraph& graph, const NamedTensors& sample, const Strings& typed);
 
 // One array for each output of the graph, or none where it was not saved. Arrays without names of
 // their own stand for the outputs in order.
 Tensors MatchOutputs(const NamedTensors& arrays, const SourceGraph& graph);
+
+// Floats may round. Rejects a value that an input of integers or booleans cannot hold.
+Tensor ConvertedFor(const std::string& input, const Tensor& array, DType dtype);
 
 // Converts a matched sample to the types of the inputs. Rejects a shape that they do not take.
 NamedTensors FitSample(const SourceGraph& graph, NamedTensors sample);

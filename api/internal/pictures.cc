@@ -1,5 +1,6 @@
 #include "api/internal/pictures.h"
 
+#include "api/internal/inputs.h"
 #include "runtime_check/kernels/matmul.h"
 #include "runtime_check/kernels/movement.h"
 #include "runtime_check/onnx/evaluator.h"
@@ -19,6 +20,10 @@ Tensor Stretched(const Tensor& pixels, const Dim& height, const Dim& width) {
   const OnnxNode resize{.op = "Resize", .outputs = {"y"}, .attributes = {{"mode", "linear"}}};
   const Tensors operands = {pixels, Tensor(), Tensor(), Tensor::Vector(sizes)};
   return EvaluateNode(resize, operands, {.standard = 13}).front();
+}
+
+Tensor Rounded(const Tensor& pixels) {
+  return EvaluateNode({.op = "Round", .outputs = {"y"}}, Tensors{pixels}, {.standard = 13}).front();
 }
 
 }  // namespace
@@ -42,7 +47,8 @@ NamedTensors SampleOfPicture(const Tensor& picture, const std::vector<OnnxValueI
   if (channels_first) pixels = kernels::Transpose(pixels, {2, 0, 1});
   Shape shape = pixels.shape();
   if (batch_axes == 1) shape.insert(shape.begin(), dims[0].known() ? dims[0].size : 1);
-  return {{name, kernels::Expand(pixels, shape).As(dtype)}};
+  if (!IsFloat(dtype)) pixels = Rounded(pixels);
+  return {{name, ConvertedFor(name, kernels::Expand(pixels, shape), dtype)}};
 }
 
 }  // namespace onnxferry

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_join.h"
 #include "frontend/files/npy.h"
 
 namespace onnxferry {
@@ -30,20 +31,43 @@ Json ToJson(const Boundary& boundary, const std::vector<InputSpec>& specs) {
           {"constants", constants}};
 }
 
-void ReadBoundary(const Json& json, Options& options) {
-  Boundary& boundary = options.boundary;
-  json.at("renames").get_to(boundary.renames);
-  json.at("channels_last").get_to(boundary.channels_last);
-  json.at("mean").get_to(boundary.mean);
-  json.at("std").get_to(boundary.std);
-  for (const auto& [name, constant] : json.at("constants").items()) {
-    std::string npy;
+void ReadConstants(const Json& constants, Options& options) {
+  for (const auto& [name, constant] : constants.items()) {
+    std::string npy;  // Stays empty, and so is rejected, if the text is damaged.
     absl::Base64Unescape(constant.at("npy").get<std::string>(), &npy);
-    boundary.constants[name] = ParseNpy(Bytes::Own(std::move(npy))).Load();
+    options.boundary.constants[name] = ParseNpy(Bytes::Own(std::move(npy))).Load();
     if (!constant.contains("type")) continue;
     options.inputs.insert(options.inputs.begin(),
                           ParseInputSpec(name + "=" + constant.at("type").get<std::string>()));
   }
+}
+
+// Returns the flags of the options that it took.
+Strings FillOpenOptions(const Json& json, Options& options) {
+  Strings taken;
+  const auto take = [&]<typename T>(const Json& from, const char* key, const char* flag, T& to) {
+    if (to != T() || !from.contains(key) || from.at(key).get_to(to) == T()) return;
+    taken.push_back(std::is_same_v<T, bool> ? flag : absl::StrCat(flag, " ", Json(to).dump()));
+  };
+  take(json, "outputs", "--output", options.outputs);
+  take(json, "ignored_attributes", "--ignore-attribute", options.ignored_attributes);
+  take(json, "fast_int8", "--fast-int8", options.fast_int8);
+  if (!options.dtype && json.contains("dtype")) {
+    options.dtype = DTypeNamed(json.at("dtype").get<std::string>());
+    taken.push_back("--dtype " + ToString(options.dtype.value()));
+  }
+  if (!json.contains("boundary")) return taken;
+  const Json& recorded = json.at("boundary");
+  Boundary& boundary = options.boundary;
+  take(recorded, "renames", "--rename", boundary.renames);
+  take(recorded, "channels_last", "--layout NHWC", boundary.channels_last);
+  take(recorded, "mean", "--mean", boundary.mean);
+  take(recorded, "std", "--std", boundary.std);
+  if (boundary.constants.empty()) {
+    ReadConstants(recorded.at("constants"), options);
+    for (const auto& [name, value] : boundary.constants) taken.push_back("--constant " + name);
+  }
+  return taken;
 }
 
 }  // namespace
@@ -59,20 +83,17 @@ void RecordOptions(const Options& options, SourceModel& model) {
   model.metadata[kMetadataKey] = json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Options WithOptionsOf(const OnnxModel& file, Options options) try {
-  if (!file.metadata.contains(kMetadataKey)) return options;
-  const Json json = Json::parse(file.metadata.at(kMetadataKey));
-  if (options.outputs.empty()) options.outputs = json.value("outputs", Strings());
-  if (options.ignored_attributes.empty()) {
-    options.ignored_attributes = json.value("ignored_attributes", Strings());
+Strings AdoptRecordedOptions(const OnnxModel& file, Options& options) {
+  if (!file.metadata.contains(kMetadataKey)) return {};
+  Strings taken;
+  try {
+    taken = FillOpenOptions(Json::parse(file.metadata.at(kMetadataKey)), options);
+  } catch (const std::exception&) {
+    Reject("the ONNX metadata entry ", kMetadataKey, " is damaged; export the model again");
   }
-  if (!options.dtype) options.dtype = DTypeNamed(json.value("dtype", ""));
-  options.fast_int8 |= json.value("fast_int8", false);
-  if (options.boundary.empty() && json.contains("boundary"))
-    ReadBoundary(json["boundary"], options);
-  return options;
-} catch (const Json::exception&) {
-  Reject("the ONNX metadata entry ", kMetadataKey, " is damaged; export the model again");
+  if (taken.empty()) return {};
+  return {absl::StrCat("The file is compared with the model under the options that it records: ",
+                       absl::StrJoin(taken, ", "), ".")};
 }
 
 }  // namespace onnxferry

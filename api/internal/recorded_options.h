@@ -8,7 +8,8 @@ namespace onnxferry {
 
 void RecordOptions(const Options& options, SourceModel& model);
 
-// The options that an ONNX file was exported with, under those given now.
-Options WithOptionsOf(const OnnxModel& file, Options options);
+// Fills each option that the caller has left open with what the file was exported with. Returns a
+// note on that, since it changes what a pass means.
+Strings AdoptRecordedOptions(const OnnxModel& file, Options& options);
 
 }  // namespace onnxferry

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "absl/strings/str_join.h"
+#include "api/render/wording.h"
 #include "runtime_check/check/feeds.h"
 #include "runtime_check/onnx/evaluator.h"
 
@@ -36,14 +37,6 @@ std::string Outcome(const OnnxModel& onnx, const NamedTensors& inputs) {
   }
 }
 
-std::string Abridged(Strings faults) {
-  if (faults.size() > kFaultsShown + 1) {
-    faults[kFaultsShown] = absl::StrCat("and ", faults.size() - kFaultsShown, " more");
-    faults.resize(kFaultsShown + 1);
-  }
-  return absl::StrJoin(faults, ", ");
-}
-
 }  // namespace
 
 Strings NotesOnRejected(const OnnxModel& onnx, const std::vector<RejectedSample>& rejected) {
@@ -53,7 +46,8 @@ Strings NotesOnRejected(const OnnxModel& onnx, const std::vector<RejectedSample>
   }
   Strings notes;
   for (const auto& [outcome, faults] : faults_by_outcome) {
-    notes.push_back(absl::StrCat("The model rejects rows with ", Abridged(faults), ". ", outcome));
+    const std::string some = absl::StrJoin(render::Abridged(faults, kFaultsShown), ", ");
+    notes.push_back(absl::StrCat("The model rejects rows with ", some, ". ", outcome));
   }
   return notes;
 }

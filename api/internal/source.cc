@@ -9,6 +9,7 @@
 #include "api/internal/inputs.h"
 #include "api/internal/pictures.h"
 #include "api/internal/recorded_options.h"
+#include "api/render/wording.h"
 #include "frontend/files/in_context.h"
 #include "frontend/selection.h"
 #include "runtime_check/boundary.h"
@@ -17,6 +18,11 @@
 
 namespace onnxferry {
 namespace {
+
+// The evaluator, as the builder takes it for folding constants.
+Tensors FoldNode(const OnnxNode& node, std::span<const Tensor> inputs, Opsets opsets) {
+  return EvaluateNode(node, inputs, opsets);
+}
 
 void SelectOutputs(SourceGraph& graph, const Strings& specs) {
   if (specs.empty()) return;
@@ -37,8 +43,8 @@ int EraseAttribute(SourceGraph& graph, const std::string& name) {
 void IgnoreAttribute(SourceModel& model, const std::string& name) {
   const int erased = EraseAttribute(model.graph, name);
   Require(erased > 0, "no operator has an attribute \"", name, "\" to ignore");
-  model.notes.push_back(absl::StrCat("Ignored the attribute ", name, " on ", erased,
-                                     erased == 1 ? " node" : " nodes",
+  model.notes.push_back(absl::StrCat("Ignored the attribute ", name, " on ",
+                                     render::Counted(erased, "node"),
                                      ", as asked. The check cannot tell if it mattered."));
 }
 
@@ -49,7 +55,8 @@ Strings AdoptFileInputs(SourceGraph& graph, const OnnxModel& file) {
   for (const OnnxValueInfo& input : file.graph.inputs) file_names.push_back(input.name);
   Require(std::ranges::is_permutation(names, file_names), "the model takes \"",
           absl::StrJoin(names, "\", \""), "\", but the ONNX file takes \"",
-          absl::StrJoin(file_names, "\", \""), "\"; is the file from this model?");
+          absl::StrJoin(file_names, "\", \""),
+          "\"; if the file is from this model, match them with --rename");
   for (const OnnxValueInfo& input : file.graph.inputs) {
     InputSpec spec{.name = input.name, .dtype = input.type.dtype};
     if (input.has_shape) spec.dims = input.type.dims;
@@ -137,6 +144,7 @@ Source OpenSource(const Model& model, const Options& options, Weights weights,
                   const OnnxModel* file) {
   const auto* path = std::get_if<std::filesystem::path>(&model);
   const auto* built = std::get_if<SourceModel>(&model);
+  Require(path || !options.params, "--params is only for a model that is saved in files");
   SourceModel loaded =
       built ? *built
             : FileFrontend().load({path ? *path : "", options.params,
@@ -184,10 +192,6 @@ TranslateOptions TranslateOptionsOf(const Options& options) {
   Require(opset >= kOldestOpset && opset <= kNewestOpset, "cannot write opset ", opset,
           "; use one from ", kOldestOpset, " to ", kNewestOpset);
   return {.opset = options.opset, .use_ml_domain = options.use_ml_domain, .evaluate = FoldNode};
-}
-
-Tensors FoldNode(const OnnxNode& node, std::span<const Tensor> inputs, Opsets opsets) {
-  return EvaluateNode(node, inputs, opsets);
 }
 
 NamedTensors RunSource(const SourceGraph& graph, const References& references,

@@ -27,9 +27,6 @@ enum class Weights : std::uint8_t { kRequired, kOptional };
 Source OpenSource(const Model& model, const Options& options, Weights weights,
                   const OnnxModel* file = nullptr);
 
-// The evaluator, as the builder takes it for folding constants.
-Tensors FoldNode(const OnnxNode& node, std::span<const Tensor> inputs, Opsets opsets);
-
 // Computes a graph's outputs from one array for each of its live inputs.
 NamedTensors RunSource(const SourceGraph& graph, const References& references,
                        const NamedTensors& sample);

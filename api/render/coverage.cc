@@ -13,12 +13,12 @@ namespace {
 
 render::Table Rows(const FrameworkCoverage& coverage) {
   render::Table rows = {{"operator", "family", "cases", "opsets", "dtypes", "notes"}};
-  const bool compared = !coverage.rows.front().own_exporter_result.empty();
+  const bool compared = !coverage.rows.front().usual_exporter_result.empty();
   if (compared) rows.back().insert(rows.back().end() - 1, "usual exporter");
   for (const CoverageRow& row : coverage.rows) {
     rows.push_back({row.op, row.family, absl::StrCat(row.cases), row.supported() ? row.opsets : "-",
                     row.supported() ? absl::StrJoin(row.dtypes, " ") : "not supported", row.notes});
-    if (compared) rows.back().insert(rows.back().end() - 1, row.own_exporter_result);
+    if (compared) rows.back().insert(rows.back().end() - 1, row.usual_exporter_result);
   }
   return rows;
 }

@@ -15,8 +15,8 @@ Html Totals(const FrameworkCoverage& coverage) {
 }
 
 std::string UsualExporter(const CoverageRow& row) {
-  if (!row.own_exporter_result.empty()) return row.own_exporter_result;
-  return row.in_own_exporter ? "has it" : "lacks it";
+  if (!row.usual_exporter_result.empty()) return row.usual_exporter_result;
+  return row.in_usual_exporter ? "has it" : "lacks it";
 }
 
 HtmlRow Row(const std::string& framework, const CoverageRow& row) {

@@ -82,8 +82,8 @@ Json RowJson(const CoverageRow& row) {
           {"supported", row.supported()},
           {"for_inference", row.for_inference},
           {"random", row.random},
-          {"in_own_exporter", row.in_own_exporter},
-          {"own_exporter_result", row.own_exporter_result},
+          {"in_usual_exporter", row.in_usual_exporter},
+          {"usual_exporter_result", row.usual_exporter_result},
           {"cases", row.cases},
           {"dtypes", row.dtypes},
           {"opsets", row.opsets},
@@ -95,7 +95,7 @@ Json FrameworkJson(const FrameworkCoverage& coverage) {
           {"operators", coverage.totals.operators},
           {"supported", coverage.totals.supported},
           {"supported_random", coverage.totals.supported_random},
-          {"in_own_exporter", coverage.totals.in_own_exporter},
+          {"in_usual_exporter", coverage.totals.in_usual_exporter},
           {"rows", Each(coverage.rows, RowJson)}};
 }
 

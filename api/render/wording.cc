@@ -8,8 +8,6 @@
 namespace onnxferry::render {
 namespace {
 
-constexpr size_t kItemsInSummary = 6;
-
 std::string FileSize(int64_t bytes) {
   if (bytes < 1'000'000) return absl::StrFormat("%.1f kB", bytes / 1e3);
   if (bytes < 1'000'000'000) return absl::StrFormat("%.1f MB", bytes / 1e6);
@@ -22,15 +20,6 @@ Strings Distinct(const Strings& items) {
     if (!std::ranges::count(distinct, item)) distinct.push_back(item);
   }
   return distinct;
-}
-
-// The first few items, and how many more there are.
-Strings Abridged(Strings items) {
-  if (items.size() <= kItemsInSummary + 1) return items;
-  const size_t more = items.size() - kItemsInSummary;
-  items.resize(kItemsInSummary);
-  items.push_back(absl::StrCat("and ", more, " more"));
-  return items;
 }
 
 void AddFindings(const CheckResult& check, Table& rows) {
@@ -51,6 +40,14 @@ void AddFindings(const CheckResult& check, Table& rows) {
 
 std::string Counted(int64_t count, const std::string& noun) {
   return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+Strings Abridged(Strings items, size_t shown) {
+  if (items.size() <= shown + 1) return items;
+  const size_t more = items.size() - shown;
+  items.resize(shown);
+  items.push_back(absl::StrCat("and ", more, " more"));
+  return items;
 }
 
 std::string Number(double value) { return absl::StrFormat("%.2g", value); }
@@ -85,7 +82,7 @@ std::string CoverageSummary(const CoverageTotals& totals) {
   if (totals.supported_random > 0)
     absl::StrAppend(&summary, ", and ", totals.supported_random,
                     " more, which are random, match in distribution");
-  return absl::StrCat(summary, ". Its usual exporter has ", totals.in_own_exporter, ".");
+  return absl::StrCat(summary, ". Its usual exporter has ", totals.in_usual_exporter, ".");
 }
 
 Table ValueFacts(const Report& report) {

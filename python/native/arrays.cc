@@ -3,6 +3,7 @@
 #include <pybind11/numpy.h>
 
 #include "core/error.h"
+#include "python/native/callbacks.h"
 
 namespace onnxferry::python {
 namespace {
@@ -16,7 +17,8 @@ Tensor StringsToTensor(const py::array& array, Shape shape) {
       Reject("an array of objects must hold only strings, but one is ",
              std::string(py::repr(item)));
     }
-    strings.push_back(item.cast<std::string>());
+    strings.push_back(py::isinstance<py::str>(item) ? Encoded(py::str(item))
+                                                    : item.cast<std::string>());
   }
   return Tensor::Of(std::move(shape), strings);
 }
@@ -35,11 +37,23 @@ py::dtype NumpyDType(DType dtype) {
   return py::dtype::from_args(py::module_::import("ml_dtypes").attr("bfloat16"));
 }
 
+py::array AsArray(py::handle array_like, py::handle dtype = py::none()) {
+  try {
+    return py::module_::import("numpy").attr("asarray")(array_like, dtype, "C");
+  } catch (const py::error_already_set& raised) {
+    if (!raised.matches(PyExc_ValueError)) throw;
+    Reject("that is no array: ", Encoded(py::str(raised.value())));
+  }
+}
+
 }  // namespace
 
+std::string Encoded(const py::str& text) {
+  return py::bytes(text.attr("encode")("utf-8", "surrogateescape"));
+}
+
 Tensor ToTensor(py::handle array_like) {
-  const py::object asarray = py::module_::import("numpy").attr("asarray");
-  py::array array = asarray(array_like);
+  py::array array = AsArray(array_like);
   Shape shape(array.shape(), array.shape() + array.ndim());
   if (std::string_view("OSUT").find(array.dtype().kind()) != std::string_view::npos) {
     return StringsToTensor(array, std::move(shape));
@@ -48,18 +62,17 @@ Tensor ToTensor(py::handle array_like) {
   const std::string name = py::str(array.dtype().attr("name"));
   const std::optional<DType> dtype = DTypeNamed(name);
   if (!dtype) Refuse("arrays of ", name, " are not supported");
-  array = asarray(array, NumpyDType(*dtype), "C");  // Copies only to reorder elements or bytes.
+  array = AsArray(array, NumpyDType(*dtype));  // Copies only to reorder bytes.
   const void* data = array.data();
-  const std::shared_ptr<PyObject> owner(array.release().ptr(), [](PyObject* object) {
-    const py::gil_scoped_acquire gil;
-    Py_DECREF(object);
-  });
-  return Tensor::View(*dtype, std::move(shape), data, owner);
+  // As in a file, any byte but 0 is true.
+  return Tensor::View(*dtype == kBool ? kUint8 : *dtype, std::move(shape), data, Share(array))
+      .As(*dtype);
 }
 
 NamedTensors ToTensors(const py::dict& arrays) {
   NamedTensors tensors;
-  for (const auto& [name, array] : arrays) tensors.push_back({py::str(name), ToTensor(array)});
+  for (const auto& [name, array] : arrays)
+    tensors.push_back({Encoded(py::str(name)), ToTensor(array)});
   return tensors;
 }
 

@@ -3,27 +3,48 @@
 // Calling Python from code that runs without the GIL.
 
 #include <memory>
+#include <new>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include <pybind11/pybind11.h>
 
 #include "api/internal/guard.h"
+#include "python/native/arrays.h"
 
 namespace onnxferry::python {
 
-// Runs `work` with the GIL. What Python raises becomes an Error, but Ctrl-C cancels, and is raised
-// again once the library has returned.
+// The exception that has cancelled this thread's call of the library.
+inline thread_local std::optional<pybind11::error_already_set> interruption;
+
+// Runs `work`, a call of the library, without the GIL. Raises what has cancelled it.
+template <typename Work>
+auto OutsidePython(const Work& work) {
+  auto result = [&] {
+    const pybind11::gil_scoped_release released;
+    return work();
+  }();
+  if (const auto raised = std::exchange(interruption, std::nullopt)) {
+    throw pybind11::error_already_set(*raised);
+  }
+  return result;
+}
+
+// Runs `work` with the GIL. An Exception becomes an Error. What is not meant to be caught, such as
+// KeyboardInterrupt and SystemExit, cancels the call.
 template <typename Work>
 auto InPython(const Work& work) {
   const pybind11::gil_scoped_acquire gil;
   try {
     return work();
   } catch (const pybind11::error_already_set& raised) {
-    if (raised.matches(PyExc_KeyboardInterrupt)) {
-      PyErr_SetInterrupt();
+    if (!raised.matches(PyExc_Exception)) {
+      interruption = raised;
       throw Cancelled();
     }
-    const std::string reason = pybind11::str(raised.value());
+    if (raised.matches(PyExc_MemoryError)) throw std::bad_alloc();
+    const std::string reason = Encoded(pybind11::str(raised.value()));
     const auto errors = pybind11::module_::import("onnxferry._errors");
     if (raised.matches(errors.attr("UnsupportedError"))) Refuse(reason);
     Reject(reason);

@@ -93,8 +93,8 @@ void CollectOperators(py::handle graph, std::set<std::string>& ops) {
 void UseLiveReferences(Options& options, py::handle graph) {
   std::set<std::string> ops;
   CollectOperators(graph, ops);
-  const py::handle nodes = py::object(graph.attr("nodes"));
-  auto reference = [nodes](const ReferenceCall& call) { return CallReference(nodes, call); };
+  const Shared nodes = Share(graph.attr("nodes"));
+  auto reference = [nodes](const ReferenceCall& call) { return CallReference(*nodes, call); };
   for (const std::string& op : ops) {
     options.operators.push_back({.op = op, .reference = reference, .agreement_for = AgreementOf});
   }
@@ -151,8 +151,8 @@ Attributes ToAttributes(const py::dict& attrs) {
 }
 
 void BindLiveModel(py::module_& module) {
-  py::class_<SourceModel>(module, "SourceModel").def_readonly("name", &SourceModel::name);
-  module.def("use_live_model", UseLiveModel, py::keep_alive<1, 2>());
+  const py::class_<SourceModel> source_model(module, "SourceModel");
+  module.def("use_live_model", UseLiveModel);
   module.def("signature", Signature);
 }
 

@@ -11,7 +11,7 @@ namespace onnxferry::python {
 // Text stays text, and anything else becomes an array.
 Attributes ToAttributes(const pybind11::dict& attrs);
 
-// Adds the samples and references of a LiveModel, which the caller keeps alive.
+// Adds the samples and references of a LiveModel.
 SourceModel UseLiveModel(Options& options, pybind11::handle live);
 
 void BindLiveModel(pybind11::module_& module);

@@ -1,5 +1,7 @@
 // onnxferry._native: the entry points on plain Python values. The package gives them their types.
 
+#include <chrono>
+
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
@@ -7,10 +9,10 @@
 #include "api/onnxferry.h"
 #include "cli/arguments.h"
 #include "cli/main.h"
-#include "frontend/files/arrays.h"
 #include "python/native/arrays.h"
 #include "python/native/callbacks.h"
 #include "python/native/live_model.h"
+#include "python/native/options.h"
 #include "python/native/runtime.h"
 #include "python/native/translation.h"
 
@@ -70,15 +72,22 @@ struct Renderings {
   std::function<std::string(Format)> render;
 };
 
-// Builds the class of that name in the package.
 template <typename T>
-py::object Rendered(const char* module, const char* type, const T& subject) {
-  return py::module_::import(module).attr(type).attr("_parse")(
-      Renderings{[subject](Format format) { return Render(subject, format); }});
+Renderings RenderingsOf(const T& subject) {
+  return {[subject](Format format) { return Render(subject, format); }};
 }
 
 py::object ToPython(const Report& report) {
-  return Rendered("onnxferry._report", "Report", report);
+  const auto if_any = [](const path& file) { return file.empty() ? py::none() : py::cast(file); };
+  return py::module_::import("onnxferry._report")
+      .attr("Report")
+      .attr("_parse")(RenderingsOf(report), if_any(report.file), if_any(report.external_data));
+}
+
+py::object ToPython(const CoverageReport& coverage) {
+  return py::module_::import("onnxferry._coverage")
+      .attr("Coverage")
+      .attr("_parse")(RenderingsOf(coverage));
 }
 
 py::object ReportOrRaise(const Report& report) {
@@ -90,61 +99,17 @@ py::object ReportOrRaise(const Report& report) {
 // Runs `work(options)` without the GIL. A signal's exception, such as that of Ctrl-C, cancels it.
 template <typename Work>
 auto Interruptibly(Options options, const Work& work) {
-  std::optional<py::error_already_set> raised;
-  options.progress = [&](double) {
+  using Clock = std::chrono::steady_clock;
+  // Taking the GIL from a busy thread takes 5 ms, which is longer than most nodes do.
+  static constexpr std::chrono::milliseconds kBetweenLooks(100);
+  options.progress = [next = Clock::now() + kBetweenLooks](double share) mutable {
+    if (share < 1 && Clock::now() < next) return true;
     const py::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) raised.emplace();
-    return !raised;
+    if (PyErr_CheckSignals() != 0) interruption.emplace();
+    next = Clock::now() + kBetweenLooks;
+    return !interruption;
   };
-  auto result = [&] {
-    const py::gil_scoped_release released;
-    return work(options);
-  }();
-  if (raised) throw py::error_already_set(*raised);
-  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-  return result;
-}
-
-using ArraysOrFile = std::variant<py::dict, path>;
-using Statistics = decltype(Boundary::mean);
-
-Boundary MakeBoundary(std::map<std::string, std::string> renames,
-                      std::set<std::string> channels_last, Statistics mean, Statistics std,
-                      const py::dict& constants) {
-  Boundary boundary{std::move(renames), std::move(channels_last), std::move(mean), std::move(std)};
-  for (const auto& [name, value] : ToTensors(constants)) boundary.constants[name] = value;
-  return boundary;
-}
-
-Options MakeOptions(std::optional<path> params, const Strings& inputs, Strings outputs,
-                    Strings ignored_attributes, const std::optional<std::string>& dtype,
-                    bool fast_int8, std::optional<int> opset, bool use_ml_domain, bool check,
-                    const std::vector<ArraysOrFile>& samples, const ArraysOrFile& expected,
-                    bool check_in_runtime, uint64_t seed, Boundary boundary, int threads) {
-  Options options{.params = std::move(params),
-                  .outputs = std::move(outputs),
-                  .ignored_attributes = std::move(ignored_attributes),
-                  .fast_int8 = fast_int8,
-                  .opset = opset,
-                  .use_ml_domain = use_ml_domain,
-                  .check = check};
-  for (const std::string& input : inputs) options.inputs.push_back(ParseInputSpec(input));
-  if (dtype) options.dtype = ToDType(*dtype);
-  for (const ArraysOrFile& sample : samples) {
-    if (const path* file = std::get_if<path>(&sample)) {
-      AddSampleFile(*file, options);
-    } else {
-      options.samples.push_back(ToTensors(std::get<py::dict>(sample)));
-    }
-  }
-  const path* saved = std::get_if<path>(&expected);
-  options.expected = saved ? ReadArrays(*saved) : ToTensors(std::get<py::dict>(expected));
-  options.runtime = InstalledRuntime();
-  options.check_in_runtime = check_in_runtime;
-  options.boundary = std::move(boundary);
-  options.seed = seed;
-  options.threads = threads;
-  return options;
+  return OutsidePython([&] { return work(options); });
 }
 
 SavedModel MakeSavedModel(std::string graph, std::optional<std::string> weights) {
@@ -198,7 +163,6 @@ py::tuple CheckOperator(const std::string& op, const py::list& arrays, const py:
 
 // `script` is the one in onnxferry/__main__.py.
 int RunCommand(const Strings& args, const py::object& script) {
-  py::object live;  // The check calls into it until the command ends.
   cli::Host host{.runtime = InstalledRuntime()};
   host.load_operators = [&](const path& file, Options& options) {
     InPython([&] { script.attr("load_operators")(file, &options); });
@@ -208,13 +172,13 @@ int RunCommand(const Strings& args, const py::object& script) {
     const auto file = arguments.onnx_file.empty() ? std::optional<path>() : arguments.onnx_file;
     const bool checked = options.check && arguments.command != cli::Command::kInspect;
     return InPython([&] {
-      live = script.attr("read_pickle")(path(arguments.model), samples, arguments.outputs,
-                                        arguments.dtype, checked, options.seed, file);
+      const py::object live =
+          script.attr("read_pickle")(path(arguments.model), samples, arguments.outputs,
+                                     arguments.dtype, checked, options.seed, file);
       return UseLiveModel(options, live);
     });
   };
-  const py::gil_scoped_release released;
-  return cli::Main(args, host);
+  return OutsidePython([&] { return cli::Main(args, host); });
 }
 
 void TranslateError(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
@@ -236,15 +200,7 @@ PYBIND11_MODULE(_native, module) {
       .def("__reduce__", &Renderings::Reduce);
   BindTranslation(module);
   py::class_<SavedModel>(module, "SavedModel").def(py::init(&MakeSavedModel));
-  py::class_<Boundary>(module, "Boundary").def(py::init(&MakeBoundary));
-  py::class_<Options>(module, "Options")
-      .def_readwrite("external_data", &Options::external_data)
-      .def_readwrite("protected_files", &Options::protected_files)
-      .def(py::init(&MakeOptions), py::kw_only(), py::arg("params"), py::arg("inputs"),
-           py::arg("outputs"), py::arg("ignored_attributes"), py::arg("dtype"),
-           py::arg("fast_int8"), py::arg("opset"), py::arg("use_ml_domain"), py::arg("check"),
-           py::arg("samples"), py::arg("expected"), py::arg("check_in_runtime"), py::arg("seed"),
-           py::arg("boundary"), py::arg("threads"));
+  BindOptions(module);
 
   module.attr("__version__") = Version();
   module.def("export", ExportModel);
@@ -253,8 +209,7 @@ PYBIND11_MODULE(_native, module) {
   module.def("inspect", InspectModel);
   module.def("run", RunModel);
   module.def("check_op", CheckOperator);
-  module.def("coverage",
-             [] { return Rendered("onnxferry._coverage", "Coverage", ValueOrRaise(Coverage())); });
+  module.def("coverage", [] { return ToPython(ValueOrRaise(Coverage())); });
   module.def("main", RunCommand);
   module.def("names_pickle", cli::NamesPickle);
 }

@@ -11,9 +11,14 @@ namespace {
 
 namespace py = pybind11;
 
-RuntimeSession Load(std::string_view onnx, const std::filesystem::path& folder) {
+RuntimeSession Load(const StoredOnnx& model, int threads) {
   const Shared session = InPython([&] {
-    return Share(py::module_::import("onnxferry._runtime").attr("load")(py::bytes(onnx), folder));
+    py::dict unsaved;
+    for (const auto& [name, bytes] : model.unsaved) {
+      unsaved[py::bytes(name)] = py::memoryview::from_memory(bytes);
+    }
+    const py::object load = py::module_::import("onnxferry._runtime").attr("load");
+    return Share(load(py::bytes(model.bytes), model.folder, unsaved, threads));
   });
   return [session](const NamedTensors& inputs) {
     return InPython([&] {

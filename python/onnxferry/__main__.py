@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from onnxferry._graph import LiveModel
     from onnxferry._operators import Operator
+    from onnxferry._options import Options
 
 
 class _Script:
@@ -40,14 +41,19 @@ class _Script:
         file: Path | None,
     ) -> LiveModel:
         from onnxferry._errors import BadInputError
+        from onnxferry._frameworks import read_estimator
 
         if len(samples) != 1:
             raise BadInputError(f"{model}: give one --sample, a file with rows of what it takes")
-        from onnxferry._sklearn import read_model
-
-        return read_model(
-            model, samples[0], outputs, dtype or None, check, seed, file, self._operators
-        )
+        options: Options = {
+            "sample": samples[0],
+            "outputs": outputs,
+            "dtype": dtype or None,
+            "check": check,
+            "seed": seed,
+            "operators": self._operators,
+        }
+        return read_estimator(model, options, file)
 
 
 def main() -> int:

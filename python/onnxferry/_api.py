@@ -1,25 +1,22 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
-from onnxferry import _mxnet, _native
+from onnxferry import _native
 from onnxferry._coverage import Coverage
 from onnxferry._errors import BadInputError
+from onnxferry._frameworks import Feeds, Job, Model, is_estimator, open_model
 from onnxferry._graph import attribute
-from onnxferry._options import Arrays, Estimator, Options, StrPath, listed, native_options, seed_of
+from onnxferry._options import Arrays, Options, StrPath, given_options, native_options
 from onnxferry._report import Report
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
-
-Model: TypeAlias = StrPath | Estimator | _mxnet.Live
-Feeds: TypeAlias = Callable[[Any], dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -54,51 +51,18 @@ class CheckedOp:
     outputs: list[NDArray[Any]]
 
 
-class _Job(NamedTuple):
-    source: Any
-    options: _native.Options
-    feeds: Feeds
-
-
 def _renamed(feeds: Feeds, names: dict[str, str], inputs: Any) -> dict[str, Any]:
     return {names.get(name, name): array for name, array in feeds(inputs).items()}
 
 
-def _is_saved(model: Any) -> bool:
-    return isinstance(model, str | PathLike) and not _native.names_pickle(model)
-
-
-def _open(model: Any, options: Options, existing: StrPath | None = None) -> _Job:
-    """Any kind of model as the native module takes it. `existing` is a file to be checked."""
-    if unknown := options.keys() - Options.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    feeds: Feeds = dict
-    if _is_saved(model):
-        source, native = model, native_options(options)
-    elif _mxnet.is_live(model):
-        source = _mxnet.source_of(model, options.pop("params", None))
-        native = native_options(options)
-    else:
-        from onnxferry._sklearn import read_model
-
-        live = read_model(
-            model,
-            options.pop("sample", None),
-            listed(options.pop("outputs", None)),
-            options.pop("dtype", None),
-            options.get("check", True),
-            seed_of(options),
-            existing,
-            options.pop("operators", ()),
-        )
-        native = native_options(options)
-        source, feeds = _native.use_live_model(native, live), live.feeds
+def _open(model: Any, options: Options, existing: StrPath | None = None) -> Job:
+    job = open_model(model, given_options(options), existing)
     if rename := options.get("rename"):
-        feeds = partial(_renamed, feeds, dict(rename))
-    return _Job(source, native, feeds)
+        return job._replace(feeds=partial(_renamed, job.feeds, dict(rename)))
+    return job
 
 
-def _result(report: Report, job: _Job) -> Result:
+def _result(report: Report, job: Job) -> Result:
     assert report.file is not None
     return Result(report.file, report, job.feeds)
 
@@ -108,7 +72,7 @@ def export(model: Model, out: StrPath | None = None, **options: Unpack[Options])
 
     Args:
         model: A symbol file, a params file, their common prefix, a folder or an archive; a live
-            HybridBlock, Module or Symbol; or a fitted scikit-learn estimator, which needs a
+            HybridBlock, Module or Symbol; or a fitted estimator, which needs a
             `sample`. A name that ends in .joblib, .pkl or .pickle is unpickled, which runs its
             code.
         out: The file to write. By default the model's name with ".onnx", in the current folder.
@@ -154,11 +118,11 @@ def inspect(model: Model, **options: Unpack[Options]) -> Report:
 
 
 def run(model: Model, arrays: Arrays, **options: Unpack[Options]) -> dict[str, NDArray[Any]]:
-    """Computes the outputs of an MXNet model or of an ONNX file, in their order.
+    """Computes the outputs of a network or of an ONNX file, in their order.
 
     `arrays` is like the `sample` of `export`, and the rest is as it is there.
     """
-    if not (_is_saved(model) or _mxnet.is_live(model)):
+    if is_estimator(model):
         raise BadInputError("run() takes no estimator; export it, and run the ONNX file")
     job = _open(model, options | {"sample": arrays})
     return _native.run(job.source, job.options)

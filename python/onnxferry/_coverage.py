@@ -20,8 +20,8 @@ class CoverageRow:
     supported: bool
     for_inference: bool
     random: bool
-    in_own_exporter: bool
-    own_exporter_result: str
+    in_usual_exporter: bool
+    usual_exporter_result: str
     cases: int
     dtypes: tuple[str, ...]
     opsets: str
@@ -36,7 +36,7 @@ class FrameworkCoverage:
     operators: int
     supported: int
     supported_random: int
-    in_own_exporter: int
+    in_usual_exporter: int
     rows: tuple[CoverageRow, ...] = field(repr=False)
 
 

@@ -54,6 +54,8 @@ def _saved_by_block(block: Any) -> tuple[bytes, bytes]:
 
 def source_of(model: Any, params: Any) -> _native.SavedModel:
     """From a HybridBlock, a Module, or a Symbol whose `params` are a file or arrays by name."""
+    if params is not None and not hasattr(model, "tojson"):
+        raise BadInputError(f"a {type(model).__name__} has its own weights; leave out params=")
     if hasattr(model, "get_params"):
         arguments, auxiliary = model.get_params()
         model, params = model.symbol, arguments | auxiliary

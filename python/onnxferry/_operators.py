@@ -6,16 +6,19 @@ import ast
 import inspect
 import runpy
 import sys
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from onnxferry import _native
 from onnxferry._errors import BadInputError, Error, UnsupportedError
 from onnxferry._graph import Agreement
+
+_Closeness = Literal["exact", "discrete", "rounded", "summed"]
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,12 @@ class Operator:
     """
     reference: Callable[..., Any] | None = None
     """The same on NumPy's arrays. An estimator is its own reference."""
-    agreement: Literal["exact", "discrete", "rounded", "summed"] = "summed"
+    agreement: _Closeness = "summed"
     """How closely the two must agree: equal, equal but for ties, to a few roundings, or as sums."""
+
+    def __post_init__(self) -> None:
+        if self.agreement not in (choices := get_args(_Closeness)):
+            raise BadInputError(f"an agreement is one of {choices}, not {self.agreement!r}")
 
     @property
     def op(self) -> str:
@@ -54,18 +61,27 @@ def _parsed(text: str) -> Any:
         return text
 
 
+def _described(error: Exception) -> str:
+    """With the last line that it passed in the user's file, whose function we called."""
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    return f"{error!r} at {own[-1].filename}:{own[-1].lineno}" if own else repr(error)
+
+
 def _call(function: Callable[..., Any], inputs: Sequence[Any], texts: dict[str, str]) -> list[Any]:
     attributes = {name: _parsed(text) for name, text in texts.items()}
     try:
         inspect.signature(function).bind(*inputs, **attributes)
     except TypeError as error:
         raise UnsupportedError(f"your function does not fit this node: {error}") from None
+    except ValueError:
+        pass  # A built-in function may have no signature.
     try:
         results = function(*inputs, **attributes)
-    except Error:
+    except (Error, MemoryError):
         raise
     except Exception as error:
-        raise BadInputError(f"your function raised {error!r}") from None
+        raise BadInputError(f"your function raised {_described(error)}") from None
     return list(results) if isinstance(results, tuple | list) else [results]
 
 
@@ -80,10 +96,17 @@ def _translate(
     return [result._handle for result in results]
 
 
+def _compute(function: Callable[..., Any], arrays: Sequence[Any], texts: dict[str, str]) -> Any:
+    import numpy as np
+
+    with np.errstate(all="ignore"):  # Drawn inputs hold zeros and negative numbers on purpose.
+        return _call(function, arrays, texts)
+
+
 def add_operators(options: _native.Options, operators: Operators) -> None:
     for operator in operators:
         if isinstance(operator.name, str):
-            reference = operator.reference and partial(_call, operator.reference)
+            reference = operator.reference and partial(_compute, operator.reference)
             translate = partial(_translate, operator.translate)
             _native.add_operator(options, operator.name, translate, reference, operator.level)
 
@@ -99,6 +122,7 @@ def operators_in(file: Path) -> list[Operator]:
 
     A pickle finds the file's classes under the file's name, and in `__main__`.
     """
+    sys.path.insert(0, str(file.absolute().parent))  # As for a script.
     module = sys.modules.setdefault(file.stem, ModuleType(file.stem))
     try:
         variables = runpy.run_path(str(file), run_name=file.stem)
@@ -107,7 +131,8 @@ def operators_in(file: Path) -> list[Operator]:
     for name, value in variables.items():
         for home in module, sys.modules["__main__"]:
             vars(home).setdefault(name, value)
-    values = [v for item in variables.values() for v in (item if type(item) is list else [item])]
+    groups = [item if type(item) in (list, tuple) else [item] for item in variables.values()]
+    values = [value for group in groups for value in group]
     if operators := [value for value in values if isinstance(value, Operator)]:
         return operators
     raise BadInputError(

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, cast
 
 from onnxferry import _native
 from onnxferry._errors import BadInputError
-from onnxferry._operators import Operators, add_operators
+from onnxferry._operators import Operator, Operators, add_operators
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
@@ -18,26 +18,26 @@ StrPath: TypeAlias = str | PathLike[str]
 ShapeLike: TypeAlias = Sequence[int | str | None]
 InputLike: TypeAlias = "str | ShapeLike | tuple[ShapeLike, DTypeLike]"
 Arrays: TypeAlias = "Mapping[str, ArrayLike] | ArrayLike | StrPath"
-PerChannel: TypeAlias = float | Sequence[float]
-
-
-class Estimator(Protocol):
-    def get_params(self) -> dict[str, Any]: ...
+PerChannel: TypeAlias = "ArrayLike"
+_T = TypeVar("_T")
 
 
 class Options(TypedDict, total=False):
-    """The keywords of `export` and of the other functions. Names are the model's own."""
+    """The keywords of `export` and of the other functions. Names are the model's own.
+
+    A model of one input needs no name for it. None stands for the default.
+    """
 
     params: StrPath | Mapping[str, Any] | None
     """The weights, if not those beside the symbol file. For a live Symbol, also arrays by name."""
-    inputs: Mapping[str, InputLike] | None
+    inputs: InputLike | Mapping[str, InputLike] | None
     """A shape, `("N", 3, 224, 224)`, a shape and a type, `(("N", 16), "int32")`, or the command
     line's spelling. Other sizes stay symbolic."""
     outputs: str | Sequence[str] | None
     """Layers to export instead of the model's own outputs, or an estimator's methods."""
     ignore_attributes: str | Sequence[str] | None
     """Attributes that you know to have no effect on results."""
-    operators: Operators
+    operators: Operator | Operators
     """Translators of your own."""
     dtype: DTypeLike | None
     """Converts the model, or an estimator's sample, to this float type."""
@@ -65,8 +65,8 @@ class Options(TypedDict, total=False):
     """Whether to compare the export with the model, as is done by default."""
     sample: Arrays | None
     """Real inputs to check on besides random ones: arrays by name, one bare array, or an NPZ, NPY,
-    JPEG or PNG file. Arrays also give the type and rank of each input. An estimator needs some rows
-    of what it takes, or a file of them."""
+    JPEG or PNG file. Arrays also give the rank of each input, and its type unless the weights are
+    other floats. An estimator needs some rows of what it takes, or a file of them."""
     expect: Arrays | None
     """The outputs that the model's own framework gave for the sample."""
     runtime: bool
@@ -80,13 +80,14 @@ class Options(TypedDict, total=False):
 def _dtype_name(dtype: DTypeLike) -> str:
     if isinstance(dtype, str):
         return dtype
-    import numpy as np  # Only now, so that the command line starts without it.
+    import numpy as np  # Only now, so that a call without arrays does not wait for it.
 
     return np.dtype(dtype).name
 
 
 def _input_text(name: str, spec: Any) -> str:
     """As the command line spells it."""
+    spec = spec.tolist() if hasattr(spec, "tolist") else spec
     if isinstance(spec, str):
         return f"{name}={spec}"
     if not isinstance(spec, Sequence):
@@ -96,8 +97,11 @@ def _input_text(name: str, spec: Any) -> str:
     return f"{name}=({''.join(f'{size},' for size in spec)})"
 
 
-def listed(names: str | Sequence[str] | None) -> Sequence[str]:
-    return [names] if isinstance(names, str) else list(names or ())
+def listed(items: _T | Iterable[_T] | None) -> list[_T]:
+    """One item stands for a list of it."""
+    if isinstance(items, Iterable) and not isinstance(items, str):
+        return list(items)
+    return [] if items is None else [items]
 
 
 def _by_name(given: Any) -> dict[str, Any]:
@@ -105,61 +109,68 @@ def _by_name(given: Any) -> dict[str, Any]:
     return dict(given) if isinstance(given, Mapping) else {"": given}
 
 
+def _inputs(given: Any) -> list[str]:
+    return [_input_text(name, spec) for name, spec in _by_name(given).items()]
+
+
 def _arrays_or_file(arrays: Arrays) -> dict[str, ArrayLike] | Path:
     return Path(arrays) if isinstance(arrays, str | PathLike) else _by_name(arrays)
 
 
-def _statistics(given: Any) -> dict[str, list[float]]:
-    return {
-        name: [
-            float(number) for number in (numbers if isinstance(numbers, Iterable) else [numbers])
-        ]
-        for name, numbers in _by_name(given).items()
-    }
+def _statistics(given: Any) -> dict[str, Any]:
+    import numpy as np
+
+    return {name: np.ravel(numbers).tolist() for name, numbers in _by_name(given).items()}
 
 
-def _native_boundary(options: Options) -> _native.Boundary:
-    layouts = _by_name(options.get("layout", {}))
+def _channels_last(given: Any) -> set[str]:
+    layouts = {name: str(layout).upper() for name, layout in _by_name(given).items()}
     if not set(layouts.values()) <= {"NCHW", "NHWC"}:
         raise BadInputError('a layout is "NCHW" or "NHWC"')
-    return _native.Boundary(
-        dict(options.get("rename", {})),
-        {name for name, layout in layouts.items() if layout == "NHWC"},
-        _statistics(options.get("mean", {})),
-        _statistics(options.get("std", {})),
-        dict(options.get("constants", {})),
-    )
+    return {name for name, layout in layouts.items() if layout == "NHWC"}
 
 
-def seed_of(options: Options) -> int:
-    seed = options.get("seed", 0)
+def _seed(seed: int) -> int:
     if not 0 <= seed < 2**64:
         raise BadInputError(f"a seed is a whole number from 0 to 2**64 - 1, not {seed}")
     return seed
 
 
+# The other keywords reach the native module as they are.
+_CONVERSIONS: dict[str, Callable[[Any], Any]] = {
+    "inputs": _inputs,
+    "outputs": listed,
+    "ignore_attributes": listed,
+    "dtype": _dtype_name,
+    "rename": dict,
+    "layout": _channels_last,
+    "mean": _statistics,
+    "std": _statistics,
+    "constants": dict,
+    "sample": _arrays_or_file,
+    "expect": _arrays_or_file,
+    "seed": _seed,
+}
+
+
+def given_options(options: Options) -> Options:
+    """A copy without the keywords that are None, which stands for the default."""
+    if unknown := options.keys() - Options.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return cast("Options", {name: value for name, value in options.items() if value is not None})
+
+
+def seed_of(options: Options) -> int:
+    return _seed(options.get("seed", 0))
+
+
 def native_options(options: Options) -> _native.Options:
-    params, dtype = options.get("params"), options.get("dtype")
-    sample, expect = options.get("sample"), options.get("expect")
-    if isinstance(params, Mapping):
+    if isinstance(options.get("params"), Mapping):
         raise BadInputError("params= takes arrays only beside a live Symbol; otherwise name a file")
-    native = _native.Options(
-        params=params,
-        inputs=[_input_text(name, spec) for name, spec in (options.get("inputs") or {}).items()],
-        outputs=listed(options.get("outputs")),
-        ignored_attributes=listed(options.get("ignore_attributes")),
-        dtype=None if dtype is None else _dtype_name(dtype),
-        fast_int8=options.get("fast_int8", False),
-        opset=options.get("opset"),
-        use_ml_domain=options.get("use_ml_domain", True),
-        check=options.get("check", True),
-        samples=[] if sample is None else [_arrays_or_file(sample)],
-        expected={} if expect is None else _arrays_or_file(expect),
-        check_in_runtime=options.get("runtime", False),
-        seed=seed_of(options),
-        boundary=_native_boundary(options),
-        threads=options.get("threads", 0),
-    )
-    native.external_data = options.get("external_data", False)
-    add_operators(native, options.get("operators", ()))
+    plain = {
+        name: _CONVERSIONS[name](value) if name in _CONVERSIONS else value
+        for name, value in options.items()
+    }
+    native = _native.Options(plain)
+    add_operators(native, listed(options.get("operators")))
     return native

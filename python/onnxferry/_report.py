@@ -127,20 +127,18 @@ class Report(Rendered):
     layers: tuple[Layer, ...] = field(repr=False)
 
     @classmethod
-    def _parse(cls, renderings: Renderings) -> Report:
+    def _parse(
+        cls, renderings: Renderings, file: Path | None, external_data: Path | None
+    ) -> Report:
+        """The paths come apart, since JSON cannot hold one that is not UTF-8."""
         fields = parse_json(renderings["json"], _RECORDS)
         del fields["onnxferry"]
-        for name in ("file", "external_data"):
-            fields[name] = fields[name] and Path(fields[name])
-        return cls(renderings, **fields)
+        return cls(renderings, **fields | {"file": file, "external_data": external_data})
 
 
 _RECORDS = (TensorType, ValueInfo, Layer, Blocker, Comparison, CheckResult, Deviation)
-_MAY_BE_INFINITE = (
-    "error",
-    "tolerance",
-    "largest_difference",
-)  # JSON writes infinity as null.
+# JSON writes infinity as null.
+_MAY_BE_INFINITE = ("error", "tolerance", "largest_difference")
 
 
 def parse_json(text: str, records: tuple[type[Any], ...]) -> Any:

@@ -70,6 +70,21 @@ def test_the_check_covers_the_normalisation(tmp_path, out):
     assert 'first at node "data_adapted"' in done.stderr
 
 
+def test_a_check_names_the_recorded_options_and_keeps_those_not_given(tmp_path, out):
+    model = colour_model(tmp_path)
+    onnxferry.export(model, out, mean=np.reshape(MEAN, (3, 1, 1)), std=2, dtype="float16")
+    report = onnxferry.check(model, out, mean=MEAN).report
+    assert report.notes[0].endswith('records: --dtype float16, --std {"":[2.0]}.')
+    assert report.deviations[0].largest_difference > 0
+
+
+def test_channels_are_never_guessed(tmp_path):
+    model = save_model(tmp_path / "net", [Node("relu", Variable("x"))])
+    with pytest.raises(onnxferry.BadInputError, match="on axis 1 or on the last"):
+        onnxferry.convert(model, inputs="N,3,3", mean=MEAN)
+    onnxferry.convert(model, inputs="N,T,3", mean=MEAN)
+
+
 @pytest.mark.parametrize("dtype", [None, "float16"])
 def test_bytes_are_cast_for_a_convolution(tmp_path, out, dtype):
     onnxferry.export(colour_model(tmp_path), out, inputs={"data": ":uint8"}, dtype=dtype)

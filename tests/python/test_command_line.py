@@ -130,9 +130,9 @@ def test_sample_is_checked_too(tmp_path):
 
 
 def test_a_sample_of_the_wrong_type_is_explained(tmp_path):
-    np.save("doubles.npy", SAMPLE["data"].astype(np.float64))
-    assert "--input data=:float32" in failed_export(tmp_path, EXAMPLE, "--sample", "doubles.npy")
-    command("export", EXAMPLE, "--sample", "doubles.npy", "--input", "data=:float32")
+    np.save("masks.npy", SAMPLE["data"] > 0)
+    assert "--input data=:float32" in failed_export(tmp_path, EXAMPLE, "--sample", "masks.npy")
+    command("export", EXAMPLE, "--sample", "masks.npy", "--input", "data=:float32")
     assert_runs_like_mxnet("shapes.onnx")
 
 

@@ -2,6 +2,8 @@
 
 import runpy
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -11,7 +13,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 import onnxferry
 from onnxferry import Operator, ops
-from support.built import command, execute
+from support.built import command, execute, script
 from support.corpus import corpus_files
 from support.estimators import assert_exports
 from support.mxnet_env import ROOT
@@ -21,6 +23,7 @@ from support.runtime import load_session, run_session
 EXAMPLES = ROOT / "examples" / "operators"
 X = np.random.default_rng(0).uniform(1, 2, (3, 4, 5)).astype(np.float32)
 ROW = np.arange(5.0)
+HALF = np.float32(0.5)
 
 
 @pytest.fixture(autouse=True)
@@ -56,9 +59,13 @@ FORMULAS = [
     lambda x, lib: lib.concatenate([x, lib.full(x.shape, 2, "float32")], 1),
     lambda x, lib: lib.broadcast_to(lib.arange(x.shape[1], dtype=x.dtype)[:, None], x.shape) * x,
     lambda x, lib: lib.take(x, [4, 0], 2).astype(np.int32).astype(np.float32) + x[:, :, :1],
+    lambda x, lib: np.ones((2, 5), "f") @ x.transpose((1, 0, 2)).reshape((-1, 5)).T.sum(()),
+    lambda x, lib: lib.concatenate([x[..., -9::-1], x[..., 3:0:-2], x[..., -2:-9:-1]], 2),
+    lambda x, lib: lib.where(True & (x > 1.5), lib.clip(x, None, 1.7), lib.clip(x, 1.2, None)),
 ]
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("formula", FORMULAS)
 def test_values_compute_as_arrays_do(export, formula):
     export(lambda x: formula(x, ops), lambda x: formula(x, np), outputs="mine")
@@ -67,7 +74,7 @@ def test_values_compute_as_arrays_do(export, formula):
 
 
 def test_a_custom_operator_leaves_its_namesake_alone(export):
-    export(lambda x: ops.node("LeakyRelu", x, alpha=0.5), lambda x: np.where(x < 0, x / 2, x))
+    export(lambda x: ops.node("LeakyRelu", x, alpha=HALF), lambda x: np.maximum(x, x * HALF))
     assert [node.op_type for node in onnx.load("net.onnx").graph.node] == ["LeakyRelu", "Softmax"]
 
 
@@ -98,10 +105,17 @@ def test_an_attribute_is_never_ignored(export):
 @pytest.mark.parametrize(
     ("translate", "message"),
     [
-        (lambda x: 1 / 0, "ZeroDivisionError"),
+        (lambda x: 1 / 0, r"ZeroDivisionError.*test_custom_operators.py:\d+"),
         (lambda x: None, "must return a Value"),
         (lambda x: x if x > 0 else -x, r"choose with where\(\)"),
         (lambda x: x + x.astype("int32"), "int32"),
+        (lambda x: x.astype("int32") * HALF, "int32 cannot hold 0.5"),
+        (lambda x: x.astype("int32").mean(), "mean takes floats"),
+        (lambda x: (x > 0).sum(), "sum takes numbers"),
+        (lambda x: x + None, "None is no number"),
+        (lambda x: x[:, [0, 1], [1, 2]], r"use take\(\)"),
+        (lambda x: x[..., 5], "index 5 is out of range"),
+        (lambda x: ops.node("Add", x, 2), "must be a Value"),
     ],
 )
 def test_a_mistake_names_the_node(export, translate, message):
@@ -116,12 +130,32 @@ def test_a_value_does_not_outlive_its_call(export):
         kept[0] + 1
 
 
-def test_ctrl_c_in_a_translator_is_not_swallowed(export):
-    def interrupted(x):
-        raise KeyboardInterrupt
+@pytest.mark.parametrize("stop", [KeyboardInterrupt(), SystemExit(3)])
+@pytest.mark.parametrize("role", ["translate", "reference"])
+def test_a_wish_to_stop_reaches_the_calling_thread(export, stop, role):
+    def stopping(x):
+        raise stop
 
-    with pytest.raises(KeyboardInterrupt):
-        export(interrupted, None)
+    with ThreadPoolExecutor() as pool:
+        future = pool.submit(export, **{"translate": abs, "reference": abs, role: stopping})
+    assert future.exception() is stop
+    assert not Path("net.onnx").exists()
+
+
+def test_an_unknown_agreement():
+    with pytest.raises(onnxferry.BadInputError, match="not 'close'"):
+        Operator("mine", abs, abs, "close")
+
+
+def test_a_file_of_operators_imports_its_neighbours(tmp_path):
+    (folder := tmp_path / "mine").mkdir()
+    (folder / "formulas.py").write_text("def twice(x): return x * 2")
+    (folder / "listed.py").write_text(
+        "import formulas, onnxferry\n"
+        "ALL = (onnxferry.Operator('Twice', formulas.twice, formulas.twice),)"
+    )
+    model = save_model(tmp_path / "net", [Node("Twice", Variable("x"))])
+    assert "passed" in script("export", model, "--operators", folder / "listed.py").stdout
 
 
 def test_the_attention_example(tmp_path):
@@ -135,7 +169,7 @@ def test_the_attention_example(tmp_path):
     arguments = ["export", model, "--input", "scores=N,4,4", "--input", "lengths=N"]
     arguments += ["--operators", EXAMPLES / "attention.py"]
     assert "python -m onnxferry" in command(*arguments, status=2).stderr
-    assert "passed" in execute(sys.executable, "-m", "onnxferry", *arguments).stdout
+    assert "passed" in script(*arguments).stdout
     arrays = {"scores": np.zeros((1, 4, 4), "f"), "lengths": np.float32([3])}
     (weights,) = run_session(load_session("net.onnx"), arrays)
     assert (weights[0] > 0).sum(axis=1).tolist() == [1, 2, 3, 3]
@@ -185,4 +219,4 @@ def test_the_command_takes_a_pickle_of_the_users_class(tmp_path, monkeypatch):
     joblib.dump(__import__("winsorizer").Winsorizer().fit(X[0].astype(float)), "own.joblib")
     np.save("rows.npy", X[1].astype(float))
     arguments = ["export", "own.joblib", "--sample", "rows.npy", "--operators", "winsorizer.py"]
-    assert "passed" in execute(sys.executable, "-m", "onnxferry", *arguments).stdout
+    assert "passed" in script(*arguments).stdout

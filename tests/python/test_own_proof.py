@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import onnxferry
-from support.built import command, execute
+from support.built import command, script
 from support.example import EXAMPLE, SAMPLE, change_weight
 from support.mxnet_files import Node, Variable, save_model
 
@@ -19,10 +19,6 @@ SCORES = np.load(EXAMPLE / "expected.npz")["scores"]
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def script(*arguments, **options):
-    return execute(sys.executable, "-m", "onnxferry", *arguments, **options)
 
 
 def photo(name, mode="RGB"):
@@ -57,6 +53,12 @@ def test_a_picture_is_stretched_and_made_grey(identity):
     photo("a.png")
     expected = Image.open("a.png").convert("F").resize((64, 36), Image.Resampling.BILINEAR)
     np.testing.assert_allclose(fed(identity, "a.png", "2,1,36,64"), [[expected]] * 2, atol=1e-3)
+
+
+def test_a_picture_is_rounded_for_an_input_of_bytes(identity):
+    photo("a.png")
+    exact = fed(identity, "a.png", "1,1,36,64")
+    np.testing.assert_array_equal(fed(identity, "a.png", "1,1,36,64:uint8"), exact.round())
 
 
 def test_a_picture_is_checked():
@@ -123,6 +125,21 @@ def test_the_seed_changes_the_samples_and_not_the_file(tmp_path):
     command("export", EXAMPLE, "--seed", "-1", status=2)
     with pytest.raises(onnxferry.BadInputError, match="a seed is"):
         onnxferry.export(EXAMPLE, seed=-1)
+
+
+def test_the_runtime_reads_external_data_before_it_is_saved():
+    report = onnxferry.export(EXAMPLE, external_data=True, runtime=True, threads=1).report
+    assert report.external_data.exists()
+    assert report.check.outputs[-1].name == "scores_output (in ONNX Runtime)"
+    onnxferry.check(EXAMPLE, report.file, runtime=True)
+
+
+def test_a_broken_runtime_is_no_fault_of_the_file(tmp_path, monkeypatch):
+    (tmp_path / "onnxruntime.py").write_text("raise ImportError('libfoo is missing')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "onnxruntime")
+    with pytest.raises(onnxferry.UnsupportedError, match="does not import: libfoo"):
+        onnxferry.export(EXAMPLE, runtime=True)
 
 
 def save_with_operator(op, domain):

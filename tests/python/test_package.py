@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import signal
 import sys
@@ -47,6 +48,8 @@ def test_export_and_its_report(tmp_path):
         ({"inputs": {"x": (("N", 3), "int8")}}, ("N", 3)),
         ({"inputs": {"x": ([2], np.int8)}}, (2,)),
         ({"inputs": {"x": "2x3:int8"}}, (2, 3)),
+        ({"inputs": ((2, 3), "int8"), "mean": None, "threads": None}, (2, 3)),
+        ({"inputs": np.array([2]), "sample": np.int8([5, -5])}, (2,)),
         ({"inputs": {"x": (2, 3)}, "sample": np.arange(6, dtype=np.int8).reshape(2, 3)}, (2, 3)),
         ({"inputs": {"x": ((2,), "int8")}, "sample": {"x": [5, -5]}}, (2,)),
     ],
@@ -62,6 +65,29 @@ def test_a_sample_gives_the_rank_but_fixes_no_size(tmp_path):
     sample = np.ones((2, 3, 4), np.float32)
     (x,) = onnxferry.export(symbol, tmp_path / "net.onnx", sample=sample).report.inputs
     assert x.shape == ("N", "x_1", "x_2")
+
+
+def test_a_sample_of_other_floats_than_the_weights_is_converted(tmp_path):
+    doubles = SAMPLE["data"].astype(np.float64)
+    result = onnxferry.export(EXAMPLE, tmp_path / "out.onnx", sample=doubles)
+    assert (result.report.inputs[0].dtype, result.report.notes) == ("float32", ())
+    for model in EXAMPLE, result.path:
+        assert_mxnet_scores(*onnxferry.run(model, doubles.tolist()).values())
+
+
+@pytest.mark.parametrize("number", [1.5, 300, -1, np.nan])
+def test_no_value_is_lost_on_the_way_to_integers(tmp_path, number):
+    symbol = save_model(tmp_path / "net", [Node("elemwise_add", Variable("x"), Variable("y"))])
+    inputs = {"x": "N:uint8", "y": "N:uint8"}
+    with pytest.raises(onnxferry.BadInputError, match='"x" is uint8, which cannot hold'):
+        onnxferry.run(symbol, {"x": [number], "y": [1]}, inputs=inputs)
+    with pytest.raises(onnxferry.BadInputError, match='"x" is uint8, which cannot hold'):
+        onnxferry.convert(symbol, inputs=inputs, constants={"x": number})
+
+
+def test_a_path_need_not_be_utf8(tmp_path):
+    out = tmp_path / os.fsdecode(b"caf\xe9.onnx")
+    assert onnxferry.export(EXAMPLE, out).path == out
 
 
 def test_a_sample_gives_sizes_that_the_search_cannot_find(tmp_path):
@@ -88,7 +114,10 @@ def test_run_keeps_the_order_of_outputs():
         np.array([1.5, -np.inf], np.float16),
         np.array([1.5, 3], ml_dtypes.bfloat16),
         np.array([["naïve", ""], ["a\0b", "語"]], object),
+        np.array([os.fsdecode(b"caf\xe9")], object),
         np.zeros((0, 3), np.uint64),
+        np.frombuffer(bytes(range(9)), np.int16, offset=1)[::-1],
+        np.frombuffer(bytes(range(9)), np.int16, offset=1),
         np.arange(6, dtype=np.int32).reshape(2, 3).T,
         np.arange(3, dtype=">f4"),
     ],
@@ -105,6 +134,11 @@ def test_arrays_cross_unchanged(tmp_path, array):
     result = onnxferry.run(tmp_path / "same.onnx", {"x": array})["y"]
     np.testing.assert_array_equal(result, array.astype(dtype), strict=True)
     assert not np.shares_memory(result, array)
+
+
+def test_any_byte_but_zero_is_true():
+    flags = np.uint8([0, 1, 2]).view(bool)
+    assert onnxferry.check_op("cast", flags, dtype="int32").outputs[0].tolist() == [0, 1, 1]
 
 
 def test_inspect_reports_blockers_without_raising(tmp_path):
@@ -128,10 +162,10 @@ def test_check_op():
 
 def test_coverage_of_estimators():
     sklearn = onnxferry.coverage().frameworks["sklearn"]
-    assert (sklearn.operators, sklearn.in_own_exporter) == (190, 139)
+    assert (sklearn.operators, sklearn.in_usual_exporter) == (190, 139)
     assert sklearn.supported >= 170
     assert all(row.supported or len(row.notes) > 1 for row in sklearn.rows)
-    results = {row.op: row.own_exporter_result for row in sklearn.rows}
+    results = {row.op: row.usual_exporter_result for row in sklearn.rows}
     assert results["TunedThresholdClassifierCV"] == "skl2onnx: wrong"
 
 
@@ -166,6 +200,11 @@ def test_a_failed_check_raises_with_its_report(tmp_path):
         (lambda: onnxferry.inspect(EXAMPLE, inputs={"data": 3}), "3 is not a shape"),
         (lambda: onnxferry.inspect(EXAMPLE, inputs={"data": (1.5,)}), '"1.5" is not a size'),
         (lambda: onnxferry.inspect(EXAMPLE, dtype="real"), '"real" is not a type'),
+        (lambda: onnxferry.inspect(EXAMPLE, inputs="1xmax_len"), "write the shape with commas"),
+        (lambda: onnxferry.inspect(EXAMPLE, opset="13"), "opset= cannot be '13'"),
+        (lambda: onnxferry.inspect(None), "not a NoneType"),
+        (lambda: onnxferry.run(EXAMPLE, [[1], [1, 2]]), "no array"),
+        (lambda: onnxferry.run(EXAMPLE, SAMPLE, runtime=True), "a run compares nothing"),
         (lambda: onnxferry.run(EXAMPLE, {}), 'no array for input "data"'),
         (lambda: onnxferry.run(EXAMPLE, SAMPLE["data"][0]), 'node "conv0_fwd"'),
         (lambda: onnxferry.run(EXAMPLE, {"data": [None]}), "only strings"),
@@ -203,6 +242,10 @@ def test_the_example_runs_in_any_order_of_imports(tmp_path, order):
 
 def test_importing_leaves_numpy_alone():
     execute(sys.executable, "-c", "import onnxferry, sys; assert 'numpy' not in sys.modules")
+
+
+def test_ops_needs_no_import_of_its_own():
+    execute(sys.executable, "-c", "import onnxferry; onnxferry.ops.where")
 
 
 def test_the_version_is_the_projects():

@@ -1,6 +1,5 @@
 """Drives headless Chromium through its DevTools protocol, over a pipe and on local files only."""
 
-import base64
 import contextlib
 import json
 import os
@@ -98,9 +97,6 @@ class Tab:
         """`action` is Moved, Pressed or Released."""
         button = {} if action == "Moved" else {"button": "left", "clickCount": 1}
         self.call("Input.dispatchMouseEvent", type=f"mouse{action}", x=x, y=y, **button)
-
-    def screenshot(self):
-        return base64.b64decode(self.call("Page.captureScreenshot")["data"])
 
     def trouble(self):
         """What the page has thrown, been blocked from, or asked for besides itself."""

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import onnxferry
@@ -23,6 +24,11 @@ def execute(*arguments, status=0, **options):
 
 def command(*arguments, **options):
     return execute(BUILD / "cli" / "onnxferry", *arguments, **options)
+
+
+def script(*arguments, **options):
+    """The command that comes with the Python package."""
+    return execute(sys.executable, "-m", "onnxferry", *arguments, **options)
 
 
 def documented(page, language):

@@ -64,7 +64,7 @@ std::vector<CoverageRow> CatalogueRows() {
                     .family = row.family,
                     .for_inference = row.scope == "inference",
                     .random = row.family == "random",
-                    .in_own_exporter = row.in_mxnet_exporter,
+                    .in_usual_exporter = row.in_mxnet_exporter,
                     .notes = WhyLeftOut(row)});
   }
   return rows;

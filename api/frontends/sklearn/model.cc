@@ -37,8 +37,8 @@ std::vector<CoverageRow> CatalogueRows() {
     const Strings cells = absl::StrSplit(line, '\t');
     rows.push_back({.op = cells[0],
                     .family = cells[1],
-                    .in_own_exporter = cells[2] != "none",
-                    .own_exporter_result = "skl2onnx: " + cells[2],
+                    .in_usual_exporter = cells[2] != "none",
+                    .usual_exporter_result = "skl2onnx: " + cells[2],
                     .notes = cells[3]});
   }
   return rows;

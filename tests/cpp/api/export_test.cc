@@ -144,8 +144,17 @@ TEST_F(ExportTest, ACheckWithoutAnySampleIsRejected) {
   EXPECT_EQ(Export(ToyModel(), file_, options).status().code(), kBadInput);
 }
 
+TEST_F(ExportTest, AnUncheckedExportCanBeCancelled) {
+  Options options = WithTwice(2);
+  options.check = false;
+  options.progress = [](double) { return false; };
+  EXPECT_TRUE(absl::IsCancelled(Export(ToyModel(), file_, options).status()));
+  EXPECT_FALSE(std::filesystem::exists(file_));
+}
+
 TEST(ParseInputSpec, TellsASeparatorFromAnXInAName) {
   EXPECT_EQ(ToString(*ParseInputSpec("ids=max_length").dims), "[max_length]");
+  EXPECT_EQ(ToString(*ParseInputSpec("ids=maxLen").dims), "[maxLen]");
   EXPECT_EQ(ToString(*ParseInputSpec("ids=batchx16").dims), "[batch,16]");
   EXPECT_EQ(ToString(*ParseInputSpec("ids=(None, -1, 3,)").dims), "[?,?,3]");
   EXPECT_EQ(ToString(*ParseInputSpec("ids=()").dims), "[]");
