@@ -98,8 +98,9 @@ Values EmitMany(std::string_view op, const Values& inputs, int outputs, OnnxAttr
   Graph& graph = builder.graph();
   const std::string key = Fingerprint(node);
   for (const Scope* scope = graph.scope; scope; scope = scope->parent) {
-    if (const auto found = scope->results.find(key); found != scope->results.end())
+    if (const auto found = scope->results.find(key); found != scope->results.end()) {
       return found->second;
+    }
   }
   const Values results = AddNew(builder, std::move(node), shapes);
   return graph.scope->results[key] = results;

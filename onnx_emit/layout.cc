@@ -47,8 +47,9 @@ class Layouter {
       if (IsUnnamedResultOf(output.value, main_)) NameOf(output.value) = output_names.back();
     }
     for (const NamedValue& label : labels) {
-      if (IsUnnamedResultOf(label.value, main_))
+      if (IsUnnamedResultOf(label.value, main_)) {
         NameOf(label.value) = value_names_.Take(label.name);
+      }
     }
 
     for (Node* node : live) Place(*node);
@@ -152,8 +153,9 @@ class Layouter {
     for (const Body& body : node.bodies) {
       onnx.attributes.emplace_back(body.attribute, CloseBody(node, body));
     }
-    if (!onnx.domain.empty())
+    if (!onnx.domain.empty()) {
       ml_opset_ = std::max(ml_opset_, SinceVersion(node.op, builder_.opset()));
+    }
     graphs_[node.scope].nodes.push_back(std::move(onnx));
   }
 

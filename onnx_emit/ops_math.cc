@@ -52,7 +52,8 @@ Value Scaling(std::string_view op, const Operand& a, const Operand& b) {
 
 // ONNX Runtime's int64 Max, Min, Clip, Sign, ReduceMax and ReduceMin compare the low halves of two
 // numbers as if they were signed, and so go wrong from 2^31 on. Its comparisons are right.
-bool HasFaultyOrdering(Value x) { return x.dtype() == kInt64; }
+// uint32 is computed in int64.
+bool HasFaultyOrdering(Value x) { return x.dtype() == kInt64 || x.dtype() == kUint32; }
 
 Value Reduce(const std::string& op, Value x, Ints axes, bool keepdims) {
   if (axes.empty()) return x;
@@ -162,7 +163,7 @@ Value Where(Value condition, const Operand& a, const Operand& b) {
 Value operator-(Value x) { return IsUnsignedInteger(x.dtype()) ? 0 - x : Emit("Neg", {x}); }
 Value Abs(Value x) { return Emit("Abs", {x}); }
 Value Sign(Value x) {
-  return HasFaultyOrdering(x) ? Cast(x > 0, kInt64) - Cast(x < 0, kInt64) : Emit("Sign", {x});
+  return HasFaultyOrdering(x) ? Cast(x > 0, x.dtype()) - Cast(x < 0, x.dtype()) : Emit("Sign", {x});
 }
 Value Floor(Value x) { return IsFloat(x.dtype()) ? Emit("Floor", {x}) : x; }
 Value Ceil(Value x) { return IsFloat(x.dtype()) ? Emit("Ceil", {x}) : x; }

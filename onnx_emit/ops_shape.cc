@@ -74,6 +74,12 @@ Value Scatter(const std::string& op, const Values& operands, OnnxAttributes attr
 
 }  // namespace
 
+Ints PermutationOf(const Node& transpose) {
+  Ints reversed = AxisRange(0, transpose.inputs[0].rank());
+  std::ranges::reverse(reversed);
+  return transpose.ToOnnx().Get("perm", reversed);
+}
+
 std::optional<Sizes> AsConstantCodes(Value x, Sizes shape) {
   for (int64_t axis = 0; axis < std::min(x.rank(), std::ssize(shape)); ++axis) {
     if (!shape[axis].known() && shape[axis] == x.size(axis)) shape[axis] = 0;
@@ -127,7 +133,8 @@ Value Transpose(Value x, const Ints& permutation) {
     Reject("axes ", ToString(permutation), " must name each of the ", x.rank(), " axes once");
   }
   if (const Node* earlier = ProducerIf(x, "Transpose")) {
-    for (int64_t& axis : axes) axis = std::get<Ints>(earlier->attributes[0].second)[axis];
+    const Ints first = PermutationOf(*earlier);
+    for (int64_t& axis : axes) axis = first[axis];
     x = earlier->inputs[0];
   }
   return axes == identity ? x : Emit("Transpose", {x}, {{"perm", axes}});

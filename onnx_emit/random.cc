@@ -33,6 +33,14 @@ Value BoxMuller(Value u, Value v) { return Sqrt(-2 * Log(u)) * Sin(2 * std::numb
 
 }  // namespace
 
+// Of the random operators, ONNX Runtime has only Dropout at every opset.
+Value RandomMask(Builder& builder, const Sizes& shape, float ratio) {
+  if (ratio >= 1) return Full(builder, kBool, shape, 0);
+  const Values inputs = {Full(builder, kFloat32, shape, 1), builder.Scalar(kFloat32, ratio),
+                         /*training_mode=*/builder.Scalar(kBool, 1)};
+  return EmitMany("Dropout", inputs, 2, {}, {shape, shape})[1];
+}
+
 Value RandomUniform(Builder& builder, DType dtype, const Sizes& shape) {
   if (builder.opset() >= kFirstOpsetWithoutSamplers) return UniformFromCoins(builder, dtype, shape);
   const double margin = Epsilon(dtype) / 2;

@@ -26,8 +26,9 @@ const onnx::OpSchema* FindSchema(std::string_view op, int opset) {
 
 const onnx::OpSchema& SchemaOf(std::string_view op, int opset) {
   if (const onnx::OpSchema* schema = FindSchema(op, opset)) return *schema;
-  if (const std::optional<int> first = FirstOpsetWith(op))
-    throw OpsetTooOld(*first, std::string(op));
+  for (int first = kOldestOpset; first <= kNewestOpset; ++first) {
+    if (FindSchema(op, first)) throw OpsetTooOld(first, std::string(op));
+  }
   Reject("ONNX has no operator ", std::string(op));
 }
 
@@ -121,13 +122,6 @@ class NodeContext : public onnx::InferenceContext {
 }  // namespace
 
 int SinceVersion(std::string_view op, int opset) { return SchemaOf(op, opset).SinceVersion(); }
-
-std::optional<int> FirstOpsetWith(std::string_view op) {
-  for (int opset = kOldestOpset; opset <= kNewestOpset; ++opset) {
-    if (FindSchema(op, opset)) return opset;
-  }
-  return std::nullopt;
-}
 
 MainType MainTypeOf(const Node& node, int opset) {
   const onnx::OpSchema& schema = SchemaOf(node.op, opset);

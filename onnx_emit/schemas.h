@@ -16,9 +16,6 @@ inline constexpr int kNewestMlOpset = 5;
 // The opset that first had this version of the operator, in the operator's own domain.
 int SinceVersion(std::string_view op, int opset);
 
-// The first opset that has the operator at all, if one does.
-std::optional<int> FirstOpsetWith(std::string_view op);
-
 // The operands that share the operator's main type parameter, which is "T" in most schemas.
 struct MainType {
   std::vector<int> inputs;

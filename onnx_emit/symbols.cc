@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
+#include "core/vectors.h"
 #include "onnx_emit/graph.h"
 #include "onnx_emit/ops.h"
 
@@ -45,6 +46,7 @@ Size Symbols::Named(const std::string& name, bool open) {
 void Symbols::ReadFrom(const Size& size, Value input, int64_t axis) {
   if (Bare(size) && unread_.erase(size.symbols_[0]) > 0) {
     symbols_[size.symbols_[0]].compute = AxisReader(input, axis);
+    computed_.clear();  // Some may have read the stand-in.
   }
 }
 
@@ -92,6 +94,7 @@ Size Symbols::Combine(const std::string& op, const Size& a, const Size& b) {
   if (const auto found = combined_.find(key); found != combined_.end()) return found->second;
   auto compute = [this, op, a, b] { return Emit(op, {Compute(a), Compute(b)}); };
   return combined_[key] = Add({.compute = compute,
+                               .operands = Joined(a.symbols_, b.symbols_),
                                .depth = std::max(Depth(a), Depth(b)),
                                .may_be_zero = MayBeZero(a) || MayBeZero(b)});
 }
@@ -130,12 +133,39 @@ bool Symbols::IsVisible(const Size& size, const Scope& scope) const {
   return Depth(size) <= scope.depth;
 }
 
+bool Symbols::IsComputed(int id) const {
+  const auto found = computed_.find(id);
+  if (found == computed_.end()) return false;
+  const Scope* scope = builder_.graph().scope;
+  while (scope && scope != found->second.node()->scope) scope = scope->parent;
+  return scope != nullptr;
+}
+
+// Operands come first, without recursion: each layer of a deep network may derive another size.
+Value Symbols::ComputeSymbol(int id) {
+  for (std::vector<int> pending = {id}; !pending.empty();) {
+    const int next = pending.back();
+    if (IsComputed(next)) {
+      pending.pop_back();
+      continue;
+    }
+    const Symbol symbol = symbols_[next];  // A copy, since computing may add symbols.
+    const auto missing =
+        std::ranges::find_if_not(symbol.operands, [&](int operand) { return IsComputed(operand); });
+    if (missing != symbol.operands.end()) {
+      pending.push_back(*missing);
+    } else {
+      computed_[next] = symbol.compute();
+    }
+  }
+  return computed_.at(id);
+}
+
 Value Symbols::Compute(const Size& size) {
   Value product;
   if (size.factor_ != 1 || size.known()) product = builder_.Vector({size.factor_});
   for (int id : size.symbols_) {
-    // A copy, since computing may add symbols.
-    const Value factor = std::function(symbols_[id].compute)();
+    const Value factor = ComputeSymbol(id);
     product = product.defined() ? factor * product : factor;
   }
   return product;

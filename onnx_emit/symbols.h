@@ -59,7 +59,8 @@ class Symbols {
   struct Symbol {
     std::string name;
     std::function<Value()> compute;
-    int depth = 0;  // Of the outermost scope that can compute it.
+    std::vector<int> operands;  // The symbols that `compute` reads.
+    int depth = 0;              // Of the outermost scope that can compute it.
     bool open = false;
     bool may_be_zero = false;
     Size base;  // Where `offset` is not 0, the symbol is base + offset.
@@ -69,12 +70,15 @@ class Symbols {
   Size Add(Symbol symbol);
   const Symbol* Bare(const Size& size) const;
   int Depth(const Size& size) const;
+  bool IsComputed(int id) const;
+  Value ComputeSymbol(int id);
   void DeduceOneWay(const Size& unknown, const Size& value);
 
   Builder& builder_;
   std::vector<Symbol> symbols_;
   absl::flat_hash_map<std::string, Size> named_;
   absl::flat_hash_map<std::string, Size> combined_;
+  absl::flat_hash_map<int, Value> computed_;
   absl::flat_hash_set<int> unread_;  // Named symbols that no input supplies yet.
   Deductions assumed_;
   Deductions deduced_;

@@ -55,12 +55,4 @@ Value Softsign(Value x) {
   return RunsOn(x, "Softsign") ? Emit("Softsign", {x}, {}, x.shape()) : x / (Abs(x) + 1);
 }
 
-// Of the random operators, ONNX Runtime has only Dropout at every opset.
-Value RandomMask(Builder& builder, const Sizes& shape, float ratio) {
-  if (ratio >= 1) return Full(builder, kBool, shape, 0);
-  const Values inputs = {Full(builder, kFloat32, shape, 1), builder.Scalar(kFloat32, ratio),
-                         /*training_mode=*/builder.Scalar(kBool, 1)};
-  return EmitMany("Dropout", inputs, 2, {}, {shape, shape})[1];
-}
-
 }  // namespace onnxferry

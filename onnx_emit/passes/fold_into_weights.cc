@@ -43,6 +43,13 @@ Node* NextAfter(const Rewriter& graph, const Node& node) {
                                                                               : nullptr;
 }
 
+// Scaling each term of a sum by an infinity gives NaN where scaling the sum does not.
+bool IsFinite(Value constant) {
+  const std::optional<Tensor> data = constant.data();
+  const auto is_finite = [](double number) { return std::isfinite(number); };
+  return data && std::ranges::all_of(data->ToVector<double>(), is_finite);
+}
+
 // A finite constant as a vector, if it varies along no axis of `y` but the channels.
 Value AsChannels(Value constant, Value y) {
   if (!constant.constant() || constant.rank() > y.rank()) return {};
@@ -50,9 +57,7 @@ Value AsChannels(Value constant, Value y) {
     const Size& size = constant.size(axis);
     if (size != 1 && (y.Axis(axis) != 1 || size != y.size(1))) return {};
   }
-  const std::optional<Tensor> data = constant.data();
-  const auto is_finite = [](double number) { return std::isfinite(number); };
-  if (!data || !std::ranges::all_of(data->ToVector<double>(), is_finite)) return {};
+  if (!IsFinite(constant)) return {};
   return Expand(Reshape(constant, {constant.count()}), {y.size(1)});
 }
 
@@ -69,10 +74,13 @@ void Shift(Chain& chain, Value shift) {
 bool Absorb(Chain& chain, const Node& next) {
   const Value y(chain.nodes.back(), 0);
   if (next.op == "BatchNormalization") {
-    if (!HasConstantParameters(next)) return false;
+    const bool is_training = next.outputs.size() > 1;
+    if (is_training || !HasConstantParameters(next)) return false;
     const auto parameter = [&](int i) { return Cast(next.inputs[i], y.dtype()); };
+    const Value scale = parameter(1) / Sqrt(parameter(4) + next.ToOnnx().Get("epsilon", 1e-5F));
+    if (!IsFinite(scale)) return false;
     Shift(chain, -parameter(3));
-    Scale(chain, parameter(1) / Sqrt(parameter(4) + next.ToOnnx().Get("epsilon", 1e-5F)));
+    Scale(chain, scale);
     Shift(chain, parameter(2));
     return true;
   }

@@ -68,10 +68,12 @@ std::optional<OneHot> AsComparison(Value x) {
   return OneHot{look_up->second, places};
 }
 
-std::vector<Block> BlocksOf(Value matrix) {
+// Looks through at most `depth` casts and joins.
+std::vector<Block> BlocksOf(Value matrix, int depth = 32) {
+  if (depth == 0) return {{matrix}};
   std::vector<Block> blocks;
   if (const Node* cast = ProducerIf(matrix, "Cast"); cast && cast->inputs[0].dtype() != kString) {
-    blocks = BlocksOf(cast->inputs[0]);
+    blocks = BlocksOf(cast->inputs[0], depth - 1);
     for (Block& block : blocks) block.columns = Cast(block.columns, matrix.dtype());
     return blocks;
   }
@@ -80,7 +82,9 @@ std::vector<Block> BlocksOf(Value matrix) {
     const std::optional<OneHot> rows = AsReadyRows(matrix);
     return {{matrix, rows ? rows : AsComparison(matrix)}};
   }
-  for (Value part : concat->inputs) std::ranges::move(BlocksOf(part), std::back_inserter(blocks));
+  for (Value part : concat->inputs) {
+    std::ranges::move(BlocksOf(part, depth - 1), std::back_inserter(blocks));
+  }
   return blocks;
 }
 
@@ -95,8 +99,9 @@ bool IsLinearLayer(const Node& node) {
 void LookUp(Node& gemm) {
   Builder& builder = *gemm.builder;
   std::vector<Block> blocks = BlocksOf(gemm.inputs[0]);
-  if (!std::ranges::all_of(blocks, [](const Block& b) { return b.columns.size(1).known(); }))
+  if (!std::ranges::all_of(blocks, [](const Block& b) { return b.columns.size(1).known(); })) {
     return;
+  }
   const int64_t outputs = gemm.outputs[0].shape[1].number();
   // Beyond this, ONNX Runtime multiplies faster than it copies and adds rows.
   constexpr int64_t kMostOutputsPerColumn = 6;

@@ -15,7 +15,7 @@ bool OnlyReshapes(const Node& node) {
   if (node.op != "Transpose") {
     return node.op == "Reshape" || node.op == "Squeeze" || node.op == "Unsqueeze";
   }
-  Ints moved = node.ToOnnx().Get("perm", Ints());
+  Ints moved = PermutationOf(node);
   std::erase_if(moved, [&](int64_t axis) { return node.inputs[0].size(axis) == 1; });
   return std::ranges::is_sorted(moved);
 }
@@ -128,7 +128,7 @@ void MergeSlices(Rewriter& graph, Node& node) {
 // The scales of a Resize that repeats each pixel a whole number of times.
 std::optional<Floats> RepeatsOf(const Node& resize) {
   const OnnxNode onnx = resize.ToOnnx();
-  const bool repeats = onnx.Get<std::string>("mode", "") == "nearest" &&
+  const bool repeats = !onnx.Find<Ints>("axes") && onnx.Get<std::string>("mode", "") == "nearest" &&
                        onnx.Get<std::string>("nearest_mode", "") == "floor" &&
                        onnx.Get<std::string>("coordinate_transformation_mode", "") == "asymmetric";
   const std::optional<Tensor> data =
@@ -153,6 +153,7 @@ void MergeRepeats(Rewriter& graph, Node& node) {
 void MergePadIntoConv(Rewriter& graph, Node& conv) {
   const Node* pad = graph.Absorbable(conv, conv.inputs[0], "Pad");
   if (!pad || pad->inputs.size() != 3 || !IsScalar(pad->inputs[2], 0)) return;
+  if (pad->ToOnnx().Get<std::string>("mode", "constant") != "constant") return;
   const std::optional<Tensor> data = pad->inputs[1].data();
   const auto own = std::ranges::find(conv.attributes, "pads", &OnnxAttributes::value_type::first);
   if (!data || own == conv.attributes.end()) return;

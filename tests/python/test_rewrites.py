@@ -8,6 +8,7 @@ import onnx
 import pytest
 
 import onnxferry
+from onnxferry import Operator, ops
 from support.mxnet_files import Node, Variable, params_bytes, save_model
 from support.runtime import load_session, run_session
 
@@ -96,6 +97,12 @@ def test_scale_along_another_axis_stays(net):
 def test_infinite_scale_stays(net):
     # ONNX Runtime folds it when it loads the file, and gets NaN.
     assert net.operators(times(net.conv(X), "inf"), runtime=False) == ["Conv", "Mul"]
+
+
+def test_norm_that_divides_by_zero_stays(net):
+    statistics = [*net.statistics()[:3], net.weight(6, fill=0)]
+    y = Node("BatchNorm", "fix_gamma=False eps=0", net.conv(X), *statistics)
+    assert net.operators(y, runtime=False) == ["Conv", "BatchNormalization"]
 
 
 def test_layer_that_is_read_twice_keeps_its_norm(net):
@@ -229,3 +236,40 @@ def test_hard_sigmoid_with_another_offset_stays(net):
 def test_long_range_of_fixed_length_is_stored(net):
     y = Node("broadcast_add", X, Node("_contrib_arange_like", X))
     assert net.operators(y, shape=(5000,)) == ["Add"]
+
+
+def reflected_convolution(x):
+    pads, unused = ops.constant([0, 0, 1, 1] * 2, "int64"), ops.constant(0, "float32")
+    padded = ops.node("Pad", x, pads, unused, mode="reflect")
+    return ops.node("Conv", padded, ops.constant(np.eye(4)[..., None, None], "f"), pads=[0] * 4)
+
+
+def repeated(x, axis):
+    modes = {"nearest_mode": "floor", "coordinate_transformation_mode": "asymmetric"}
+    return ops.node("Resize", x, None, ops.constant([2], "f"), axes=[axis], mode="nearest", **modes)
+
+
+@pytest.mark.parametrize(
+    ("translate", "reference"),
+    [
+        (lambda x: ops.node("Transpose", x).reshape(-1), lambda x: x.T.reshape(-1)),
+        (lambda x: ops.node("Transpose", x).transpose(1, 0, 2, 3), lambda x: x.T.swapaxes(0, 1)),
+        (reflected_convolution, lambda x: np.pad(x, [(0, 0)] * 2 + [(1, 1)] * 2, "reflect")),
+        (lambda x: repeated(repeated(x, 2), 3), lambda x: x.repeat(2, 2).repeat(2, 3)),
+    ],
+)
+def test_nodes_in_forms_that_only_users_write_keep_their_meaning(net, translate, reference):
+    own = Operator("mine", translate, reference)
+    net.operators(Node("mine", X), shape=(2, 4, 3, 5), operators=[own], opset=18)
+
+
+def test_a_size_that_is_read_twice_is_worked_out_once(net):
+    y = X
+    for _ in range(60):
+        halves = [
+            Node("Pooling", f"pool_type=avg stride=(2,) {window}", y)
+            for window in ("kernel=(2,)", "kernel=(3,) pad=(1,)")
+        ]
+        y = Node("Concat", "num_args=2 dim=2", *halves)
+    positions = Node("_contrib_arange_like", "axis=2", y)
+    assert net.operators(positions, shape=(1, 1, "T")).count("Div") == 2 * 60
