@@ -6,8 +6,8 @@
 #include "onnx_emit/folding.h"
 #include "onnx_emit/graph.h"
 #include "onnx_emit/ops.h"
-#include "onnx_emit/runtime_gaps.h"
-#include "onnx_emit/schemas.h"
+#include "onnx_emit/schemas/runtime_gaps.h"
+#include "onnx_emit/schemas/schemas.h"
 
 namespace onnxferry {
 namespace {

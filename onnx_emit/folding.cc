@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "onnx_emit/schemas.h"
+#include "onnx_emit/schemas/schemas.h"
 
 namespace onnxferry {
 namespace {

@@ -6,7 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_map.h"
 #include "onnx_emit/graph.h"
-#include "onnx_emit/schemas.h"
+#include "onnx_emit/schemas/schemas.h"
 
 namespace onnxferry {
 namespace {

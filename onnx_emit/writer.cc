@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 #include "onnx_emit/protos.h"
-#include "onnx_emit/schema_registry.h"
+#include "onnx_emit/schemas/registry.h"
 
 namespace onnxferry {
 namespace {

@@ -1,4 +1,4 @@
-#include "onnx_emit/quantization.h"
+#include "onnx_emit/layers/quantization.h"
 
 #include <algorithm>
 #include <utility>

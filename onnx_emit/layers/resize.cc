@@ -1,6 +1,6 @@
 #include "onnx_emit/graph.h"
 #include "onnx_emit/layers.h"
-#include "onnx_emit/repeat.h"
+#include "onnx_emit/layers/repeat.h"
 
 namespace onnxferry {
 namespace {

@@ -3,9 +3,9 @@
 #include <functional>
 #include <map>
 
+#include "onnx_emit/ops/rearranging.h"
 #include "onnx_emit/passes/passes.h"
 #include "onnx_emit/passes/rewriter.h"
-#include "onnx_emit/reshape_codes.h"
 
 namespace onnxferry {
 namespace {

@@ -7,10 +7,10 @@
 
 #include "core/vectors.h"
 #include "frontend/mxnet/attrs/linalg.h"
-#include "onnx_emit/linear_systems.h"
-#include "onnx_emit/matrices.h"
+#include "onnx_emit/linalg/linear_systems.h"
+#include "onnx_emit/linalg/matrices.h"
+#include "onnx_emit/linalg/spectra.h"
 #include "onnx_emit/reductions.h"
-#include "onnx_emit/spectra.h"
 #include "translators/mxnet/common/demands.h"
 #include "translators/translator.h"
 

@@ -5,11 +5,11 @@
 #include <cmath>
 
 #include "core/vectors.h"
-#include "onnx_emit/determinant.h"
 #include "onnx_emit/layers.h"
-#include "onnx_emit/matrices.h"
+#include "onnx_emit/linalg/determinant.h"
+#include "onnx_emit/linalg/matrices.h"
+#include "onnx_emit/linalg/spectra.h"
 #include "onnx_emit/reductions.h"
-#include "onnx_emit/spectra.h"
 #include "translators/mxnet/common/demands.h"
 #include "translators/mxnet/common/reduction.h"
 #include "translators/translator.h"

@@ -1,7 +1,7 @@
 // NumPy's comparisons, logic, operations on bits and divisors, and where.
 
 #include "frontend/mxnet/attrs/numpy_math.h"
-#include "onnx_emit/integers.h"
+#include "onnx_emit/functions/integers.h"
 #include "translators/mxnet/common/elementwise.h"
 #include "translators/mxnet/common/formulas.h"
 #include "translators/mxnet/common/promotion.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "frontend/mxnet/attrs/numpy_math.h"
-#include "onnx_emit/einsum.h"
+#include "onnx_emit/linalg/einsum.h"
 #include "onnx_emit/reductions.h"
 #include "translators/mxnet/common/elementwise.h"
 #include "translators/mxnet/common/reduction.h"

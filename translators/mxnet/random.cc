@@ -6,7 +6,7 @@
 
 #include "core/vectors.h"
 #include "onnx_emit/functions.h"
-#include "onnx_emit/random.h"
+#include "onnx_emit/functions/random.h"
 #include "translators/mxnet/common/demands.h"
 #include "translators/mxnet/common/open_shape.h"
 #include "translators/translator.h"

@@ -8,9 +8,9 @@
 #include <numbers>
 
 #include "onnx_emit/functions.h"
+#include "onnx_emit/layers/regions.h"
+#include "onnx_emit/layers/sampling.h"
 #include "onnx_emit/reductions.h"
-#include "onnx_emit/regions.h"
-#include "onnx_emit/sampling.h"
 #include "translators/mxnet/common/boxes.h"
 #include "translators/mxnet/common/demands.h"
 #include "translators/translator.h"

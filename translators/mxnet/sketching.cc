@@ -2,8 +2,8 @@
 
 #include "frontend/mxnet/attrs/sketching.h"
 
-#include "onnx_emit/fourier.h"
 #include "onnx_emit/layers.h"
+#include "onnx_emit/linalg/fourier.h"
 #include "translators/mxnet/common/demands.h"
 #include "translators/translator.h"
 

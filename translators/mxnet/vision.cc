@@ -2,7 +2,7 @@
 
 #include "frontend/mxnet/attrs/vision.h"
 
-#include "onnx_emit/sampling.h"
+#include "onnx_emit/layers/sampling.h"
 #include "translators/mxnet/common/boxes.h"
 #include "translators/mxnet/common/demands.h"
 #include "translators/mxnet/common/window.h"

@@ -3,7 +3,7 @@
 
 #include <numbers>
 
-#include "onnx_emit/matrices.h"
+#include "onnx_emit/linalg/matrices.h"
 #include "onnx_emit/reductions.h"
 #include "translators/sklearn/common/arrays.h"
 #include "translators/sklearn/common/pairwise.h"

@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "onnx_emit/linear_systems.h"
-#include "onnx_emit/matrices.h"
+#include "onnx_emit/linalg/linear_systems.h"
+#include "onnx_emit/linalg/matrices.h"
 #include "onnx_emit/reductions.h"
 #include "translators/sklearn/common/arrays.h"
 #include "translators/sklearn/common/pairwise.h"

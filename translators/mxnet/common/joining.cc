@@ -1,6 +1,6 @@
 #include "translators/mxnet/common/joining.h"
 
-#include "onnx_emit/repeat.h"
+#include "onnx_emit/layers/repeat.h"
 
 namespace onnxferry::mxnet {
 

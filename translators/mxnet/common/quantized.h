@@ -4,7 +4,7 @@
 // larger end of the range lies half a step past the greatest integer.
 
 #include "frontend/mxnet/attrs/quantized.h"
-#include "onnx_emit/quantization.h"
+#include "onnx_emit/layers/quantization.h"
 
 namespace onnxferry::mxnet {
 

@@ -1,7 +1,7 @@
-#include "onnx_emit/spectra.h"
+#include "onnx_emit/linalg/spectra.h"
 
-#include "onnx_emit/linear_systems.h"
-#include "onnx_emit/matrices.h"
+#include "onnx_emit/linalg/linear_systems.h"
+#include "onnx_emit/linalg/matrices.h"
 #include "onnx_emit/reductions.h"
 
 namespace onnxferry {

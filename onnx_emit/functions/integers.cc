@@ -1,4 +1,4 @@
-#include "onnx_emit/integers.h"
+#include "onnx_emit/functions/integers.h"
 
 #include "onnx_emit/reductions.h"
 

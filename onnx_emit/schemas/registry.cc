@@ -1,4 +1,4 @@
-#include "onnx_emit/schema_registry.h"
+#include "onnx_emit/schemas/registry.h"
 
 #include <mutex>
 #include <string_view>

@@ -1,4 +1,4 @@
-#include "onnx_emit/regions.h"
+#include "onnx_emit/layers/regions.h"
 
 namespace onnxferry {
 namespace {

@@ -1,4 +1,4 @@
-#include "onnx_emit/matrices.h"
+#include "onnx_emit/linalg/matrices.h"
 
 namespace onnxferry {
 

@@ -1,7 +1,7 @@
-#include "onnx_emit/determinant.h"
+#include "onnx_emit/linalg/determinant.h"
 
-#include "onnx_emit/linear_systems.h"
-#include "onnx_emit/matrices.h"
+#include "onnx_emit/linalg/linear_systems.h"
+#include "onnx_emit/linalg/matrices.h"
 
 namespace onnxferry {
 

@@ -1,4 +1,4 @@
-#include "onnx_emit/sampling.h"
+#include "onnx_emit/layers/sampling.h"
 
 namespace onnxferry {
 namespace {

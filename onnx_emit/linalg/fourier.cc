@@ -1,7 +1,7 @@
 // ONNX's DFT needs opset 17, and few runtimes have it. One Cooley-Tukey split makes the transform
 // two matrix products whose weights grow only as n.
 
-#include "onnx_emit/fourier.h"
+#include "onnx_emit/linalg/fourier.h"
 
 #include <cmath>
 #include <complex>

@@ -1,4 +1,4 @@
-#include "onnx_emit/einsum.h"
+#include "onnx_emit/linalg/einsum.h"
 
 #include <algorithm>
 #include <iterator>

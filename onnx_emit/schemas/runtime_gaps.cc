@@ -1,4 +1,4 @@
-#include "onnx_emit/runtime_gaps.h"
+#include "onnx_emit/schemas/runtime_gaps.h"
 
 #include <algorithm>
 #include <span>

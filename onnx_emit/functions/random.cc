@@ -1,4 +1,4 @@
-#include "onnx_emit/random.h"
+#include "onnx_emit/functions/random.h"
 
 #include <cmath>
 #include <numbers>

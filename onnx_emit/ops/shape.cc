@@ -5,7 +5,7 @@
 
 #include "onnx_emit/graph.h"
 #include "onnx_emit/ops.h"
-#include "onnx_emit/reshape_codes.h"
+#include "onnx_emit/ops/rearranging.h"
 
 namespace onnxferry {
 namespace {

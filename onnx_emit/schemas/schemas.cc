@@ -1,10 +1,10 @@
-#include "onnx_emit/schemas.h"
+#include "onnx_emit/schemas/schemas.h"
 
 #include <algorithm>
 #include <deque>
 
 #include "onnx_emit/protos.h"
-#include "onnx_emit/schema_registry.h"
+#include "onnx_emit/schemas/registry.h"
 
 namespace onnxferry {
 namespace {

@@ -1,6 +1,6 @@
-#include "onnx_emit/linear_systems.h"
+#include "onnx_emit/linalg/linear_systems.h"
 
-#include "onnx_emit/matrices.h"
+#include "onnx_emit/linalg/matrices.h"
 
 namespace onnxferry {
 namespace {
