@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "api/internal/conversion.h"
 #include "api/internal/guard.h"
 #include "api/internal/inputs.h"
 #include "api/internal/pictures.h"
@@ -40,9 +41,20 @@ NamedTensors RunOnnx(const std::filesystem::path& path, const NamedTensors& inpu
   });
 }
 
+// References take it for granted that their operands fit. Translators find out, without computing.
+void RequireFit(Source source, const Options& options) {
+  SourceGraph& graph = source.model.graph;
+  auto array = source.samples.front().begin();
+  for (int id : graph.LiveInputs()) graph.nodes[id].dims = (array++)->tensor.type().dims;
+  Report report;
+  const Conversion conversion(source, options, report);
+  Require(report.status.code() != kBadInput, report.status.message());
+}
+
 NamedTensors RunModel(const Model& model, const NamedTensors& inputs, Options options) {
   options.samples.assign(options.pictures.empty() ? 1 : 0, inputs);
   const Source source = OpenSource(model, options, Weights::kRequired);
+  RequireFit(source, options);
   return InContext(source.model.name, [&] {
     return RunSource(source.model.graph, source.references, source.samples.front());
   });

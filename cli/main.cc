@@ -104,7 +104,7 @@ ExitStatus InspectModel(const Arguments& arguments, const Host& host) {
   const Format format = FormatNamed(arguments.format);
   if (format == Format::kText) Print(std::cout, RenderLayers(*report) + "\n");
   Print(std::cout, Render(*report, format));
-  return kExitDone;
+  return report->status.code() == kBadInput ? kExitBadInput : kExitDone;
 }
 
 ExitStatus RunModel(const Arguments& arguments, const Host& host) {

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_join.h"
 #include "core/error.h"
+#include "core/limits.h"
 
 namespace onnxferry {
 
@@ -14,8 +15,9 @@ int64_t NumElements(std::span<const int64_t> shape) {
   for (int64_t size : shape) {
     if (size < 0) Reject("shape [", absl::StrJoin(shape, ","), "] has a negative size");
     if (size > kMaxElements / bound) {
-      Reject("shape [", absl::StrJoin(shape, ","), "] is past the limit of ", kMaxElements,
-             " elements in one tensor");
+      throw TooManyElements(absl::StrCat("shape [", absl::StrJoin(shape, ","),
+                                         "] is past the limit of ", kMaxElements,
+                                         " elements in one tensor"));
     }
     bound *= std::max<int64_t>(size, 1);
   }

@@ -1,14 +1,36 @@
 #include "core/tensor.h"
 
+#include <atomic>
 #include <cstdint>
 #include <cstring>
 
 #include <sys/mman.h>
 
+#include "absl/strings/str_format.h"
 #include "core/error.h"
+#include "core/limits.h"
 
 namespace onnxferry {
 namespace {
+
+// The system may promise memory that it lacks, and kill the process that uses it. So the large
+// tensors that are alive are counted.
+std::shared_ptr<void> AllocateWithinLimit(size_t bytes) {
+  constexpr size_t kLeastCounted = 1 << 20;
+  if (bytes < kLeastCounted) return std::make_unique_for_overwrite<std::byte[]>(bytes);
+  static const size_t limit = MemoryLimit();
+  static std::atomic<size_t> held = 0;
+  if (const size_t needed = held + bytes; needed > limit) {
+    throw PastLimit(absl::StrFormat("its tensors need %.1f GB of memory, and there are %.1f GB",
+                                    needed / 1e9, limit / 1e9));
+  }
+  auto* block = new std::byte[bytes];
+  held += bytes;
+  return {block, [bytes](const std::byte* freed) {
+            delete[] freed;
+            held -= bytes;
+          }};
+}
 
 // Faulting in fresh pages takes longer than most operators take to fill them.
 std::shared_ptr<void> Allocate(size_t bytes) {
@@ -20,7 +42,7 @@ std::shared_ptr<void> Allocate(size_t bytes) {
     return true;
   }();
 
-  auto block = std::make_unique_for_overwrite<std::byte[]>(bytes);
+  std::shared_ptr<void> block = AllocateWithinLimit(bytes);
   constexpr size_t kHugePage = 2 << 20;
   void* start = block.get();
   if (bytes >= 2 * kHugePage && std::align(kHugePage, kHugePage, start, bytes)) {

@@ -16,6 +16,20 @@ constexpr int64_t kImmediateElements = 256;
 // A recipe is run anew for each of its users, so a long one is run once and kept instead.
 constexpr int64_t kMaxRecipeSteps = 32;
 
+// Past this size, a result that outgrows each of its inputs must be accounted for by the weights.
+// Otherwise a short chain that joins a constant to itself would fill the disk.
+constexpr int64_t kFreeGrowthBytes = 1 << 20;
+
+int64_t BytesOf(const LazyTensor& constant) { return constant.count() * SizeOf(constant.dtype()); }
+
+bool WeightsAmountTo(const Graph& graph, int64_t bytes) {
+  return std::ranges::any_of(graph.nodes, [&](const Node& node) {
+    if (node.kind == Node::Kind::kConstant && node.recipe_steps == 0)
+      bytes -= BytesOf(node.constant);
+    return bytes <= 0;
+  });
+}
+
 }  // namespace
 
 bool IsRandom(const Node& node) {
@@ -39,7 +53,8 @@ std::optional<Values> Fold(Builder& builder, const Node& node) {
   std::vector<std::optional<LazyTensor>> inputs;
   int64_t elements = 0;
   int64_t bytes_read = 0;
-  int64_t steps = 1;
+  int64_t largest_read = 0;
+  int64_t steps = std::ssize(node.outputs);
   bool has_data = true;
   for (Value input : node.inputs) {
     inputs.emplace_back();
@@ -47,7 +62,8 @@ std::optional<Values> Fold(Builder& builder, const Node& node) {
     if (!input.constant()) return {};
     const LazyTensor& constant = inputs.back().emplace(*input.constant());
     elements += constant.count();
-    bytes_read += constant.count() * SizeOf(constant.dtype());
+    bytes_read += BytesOf(constant);
+    largest_read = std::max(largest_read, BytesOf(constant));
     steps += input.node()->recipe_steps;
     has_data = has_data && constant.has_data();
   }
@@ -59,6 +75,10 @@ std::optional<Values> Fold(Builder& builder, const Node& node) {
   }
   const int64_t allowed = node.op == "Range" ? kRangeBytes : kSmallBytes;
   if (bytes_written > std::max(bytes_read, allowed)) return {};
+  if (bytes_written > std::max(largest_read, kFreeGrowthBytes) &&
+      !WeightsAmountTo(builder.graph(), bytes_written)) {
+    return {};
+  }
 
   auto compute = [evaluate = builder.options().evaluate, onnx = node.ToOnnx(), inputs,
                   opsets = Opsets{builder.opset(), kNewestMlOpset}] {
@@ -68,7 +88,10 @@ std::optional<Values> Fold(Builder& builder, const Node& node) {
   };
   Values constants;
   if (has_data && (elements <= kImmediateElements || steps > kMaxRecipeSteps)) {
-    for (const Tensor& result : compute()) constants.push_back(builder.Constant(result));
+    for (const Tensor& result : compute()) {
+      constants.push_back(builder.Constant(result));
+      if (result.count() > kImmediateElements) constants.back().node()->recipe_steps = 1;
+    }
     return constants;
   }
   // A result is named after the weight that it is made from.

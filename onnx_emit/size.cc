@@ -9,6 +9,9 @@
 namespace onnxferry {
 namespace {
 
+// Squaring a size doubles their number.
+constexpr size_t kMostFactors = 256;
+
 // At least one of the two is not known.
 Symbols& SymbolsOf(const Size& a, const Size& b) {
   return BuilderOf(a.known() ? std::span(&b, 1) : std::span(&a, 1))->graph().symbols;
@@ -30,6 +33,8 @@ Size operator*(const Size& a, const Size& b) {
   Size product;
   RequireNoOverflow(__builtin_mul_overflow(a.factor_, b.factor_, &product.factor_));
   if (product.factor_ == 0) return product;
+  Require(a.symbols_.size() + b.symbols_.size() <= kMostFactors, "a size is past the limit of ",
+          kMostFactors, " unknown factors");
   std::ranges::merge(a.symbols_, b.symbols_, std::back_inserter(product.symbols_));
   product.builder_ = a.builder_ ? a.builder_ : b.builder_;
   return product;

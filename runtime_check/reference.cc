@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/limits.h"
+
 namespace onnxferry {
 
 References::References(std::string_view framework) {
@@ -83,9 +85,9 @@ void Interpreter::Begin(const SourceGraph& graph, std::span<const Tensor> live_i
 }
 
 Shape Interpreter::ShapeLeftOpen(const SourceNode& node) {
-  const auto is_node = [&](const SourceNode& other) { return &other == &node; };
-  if (!main_graph_ || !references_.deduce_types ||
-      std::ranges::none_of(main_graph_->nodes, is_node)) {
+  const bool in_main_graph = main_graph_ && std::less_equal()(main_graph_->nodes.data(), &node) &&
+                             std::less_equal()(&node, &main_graph_->nodes.back());
+  if (!in_main_graph || !references_.deduce_types) {
     Refuse("it leaves a size open, which can be deduced only in a model's main graph");
   }
   if (deduced_types_.empty()) deduced_types_ = references_.deduce_types(*main_graph_, input_types_);
@@ -101,8 +103,8 @@ Tensors Interpreter::RunNode(const SourceGraph& graph, const SourceNode& node,
                              std::span<const Tensor> inputs) {
   try {
     return references_.Find(node.op).compute({graph, node, inputs, *this});
-  } catch (const Error& error) {
-    throw error.Within(absl::StrCat("node \"", node.name, "\" (", node.op, ")"));
+  } catch (...) {
+    RethrowWithin(absl::StrCat("node \"", node.name, "\" (", node.op, ")"));
   }
 }
 

@@ -1,7 +1,6 @@
 #include "translators/translate.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "onnx_emit/layout.h"
 #include "onnx_emit/passes/passes.h"
@@ -11,7 +10,10 @@ namespace onnxferry {
 namespace {
 
 constexpr int kMaxGuessedRank = 5;
-constexpr int kMaxRankTrials = 2000;
+// The search gives up once its trials have gone through this many nodes.
+constexpr int64_t kMaxTrialNodes = 1'000'000;
+// Among more inputs than this, one is unlikely to be the only misfit.
+constexpr size_t kFewInputs = 8;
 
 // Finds the lowest ranks that work for the inputs whose rank the files do not give.
 class RankSearch {
@@ -60,8 +62,9 @@ class RankSearch {
     std::vector<bool> upstream(graph_.nodes.size());
     upstream[node] = true;
     for (int id = node; id >= 0; --id) {
-      for (Edge edge : graph_.nodes[id].inputs)
-        upstream[edge.node] = upstream[edge.node] || upstream[id];
+      for (Edge edge : graph_.nodes[id].inputs) {
+        if (upstream[id]) upstream[edge.node] = true;
+      }
     }
     std::vector<size_t> guesses;
     for (size_t i = inputs_.size(); i-- > 0;) {
@@ -75,13 +78,17 @@ class RankSearch {
     const std::vector<size_t> guesses = GuessesBefore(*misfit);
     std::vector<std::vector<size_t>> groups;
     for (size_t i : guesses) groups.push_back({i});
-    if (guesses.size() > 1) groups.push_back(guesses);
+    if (guesses.size() > 1)
+      groups.insert(guesses.size() > kFewInputs ? groups.begin() : groups.end(), guesses);
     for (const std::vector<size_t>& group : groups) {
       for (size_t rank = 1; rank <= kMaxGuessedRank; ++rank) {
+        if (nodes_tried_ > kMaxTrialNodes) return false;
         std::vector<size_t> ranks = ranks_;
         for (size_t i : group) ranks[i] = rank;
-        if (ranks == ranks_ || ++trials_ > kMaxRankTrials) continue;
-        const std::optional<int> next = FirstMisfit(walker_.Try(TypesFor(ranks)));
+        if (ranks == ranks_) continue;
+        const Translated trial = walker_.Try(TypesFor(ranks));
+        nodes_tried_ += NodesMade(trial);
+        const std::optional<int> next = FirstMisfit(trial);
         if (next && *next <= *misfit) continue;
         ranks_ = std::move(ranks);
         misfit = next;
@@ -95,7 +102,7 @@ class RankSearch {
   const Walker& walker_;
   std::vector<int> inputs_;
   std::vector<size_t> ranks_;
-  int trials_ = 0;
+  int64_t nodes_tried_ = 0;
 };
 
 // Says so where the model fixes a size that the user asked to have symbolic.

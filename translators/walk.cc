@@ -4,12 +4,17 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "core/limits.h"
 #include "onnx_emit/graph.h"
 
 namespace onnxferry {
 namespace {
 
 using Kind = SourceNode::Kind;
+
+// A translation may start again this often, and then until it has made this many more nodes.
+constexpr int64_t kRepeats = 20;
+constexpr int64_t kNodesForRepeats = 500'000;
 
 // node "head_sum" (sum), input float32[N,10], axis=(3,)
 std::string Describe(const SourceNode& node, const Values& inputs) {
@@ -30,11 +35,32 @@ std::string Describe(const SourceNode& node, const Values& inputs) {
   return text;
 }
 
+// How many ONNX nodes a translation may make. An operator may unroll into many, and a loop's
+// condition is translated twice, so without a limit a tiny file could ask for billions.
+size_t MostNodesFor(const SourceGraph& graph) {
+  constexpr size_t kForAnyGraph = 200'000;
+  constexpr size_t kPerPart = 100;
+  size_t parts = 0;
+  for (std::vector<const SourceGraph*> graphs = {&graph}; !graphs.empty();) {
+    const SourceGraph* next = graphs.back();
+    graphs.pop_back();
+    parts += next->outputs.size();
+    for (const SourceNode& node : next->nodes) {
+      parts += 1 + node.inputs.size() + node.attributes.size();
+      for (const SourceGraph& subgraph : node.subgraphs) graphs.push_back(&subgraph);
+    }
+  }
+  return kForAnyGraph + kPerPart * parts;
+}
+
 // One pass through the source graph.
 class Walk : public Translation {
  public:
   Walk(const SourceModel& model, const Translators& translators, BuilderOptions options)
-      : Translation(std::move(options)), model_(model), translators_(translators) {}
+      : Translation(std::move(options)),
+        model_(model),
+        translators_(translators),
+        most_nodes_(MostNodesFor(model.graph)) {}
 
   Translated Run(const std::vector<TensorType>& input_types, bool stop_early) {
     const SourceGraph& source = model_.graph;
@@ -145,6 +171,11 @@ class Walk : public Translation {
     Values outputs = (*translate)({source, node, operands, *this});
     Require(!outputs.empty() && std::ranges::all_of(outputs, &Value::defined),
             "the translator gave no result");
+    results_made_ += outputs.size();
+    if (std::max(graph().nodes.size(), results_made_) > most_nodes_) {
+      throw PastLimit("node \"", node.name, "\" (", node.op,
+                      ") takes the translation past its limit of ", most_nodes_, " nodes");
+    }
     return outputs;
   }
 
@@ -267,6 +298,8 @@ class Walk : public Translation {
 
   const SourceModel& model_;
   const Translators& translators_;
+  const size_t most_nodes_;
+  size_t results_made_ = 0;
   Translated result_;
   int current_ = 0;   // The node of the main graph that is being translated.
   std::string path_;  // Its id, and then those of the nodes inside it.
@@ -281,6 +314,7 @@ Translated Walker::Settle(const std::vector<TensorType>& inputs, bool stop_early
   BuilderOptions options{options_.opset.value_or(kDefaultOpset), options_.use_ml_domain,
                          options_.evaluate};
   Deductions deductions;
+  int64_t nodes_made = 0;
   while (true) {
     const auto walk = std::make_shared<Walk>(model_, translators_, options);
     walk->graph().symbols.Assume(deductions);
@@ -291,7 +325,13 @@ Translated Walker::Settle(const std::vector<TensorType>& inputs, bool stop_early
     deductions.insert(deduced.begin(), deduced.end());
     const bool raise = !options_.opset && walk->opset_needed() > options.opset;
     if (raise) options.opset = walk->opset_needed();
-    if (raise || deductions.size() > known) continue;
+    if (raise || deductions.size() > known) {
+      // Sizes that can only be deduced one after another would take quadratic time.
+      nodes_made += std::ssize(walk->graph().nodes);
+      if (nodes_made <= kNodesForRepeats + kRepeats * std::ssize(walk->graph().nodes)) continue;
+      throw PastLimit("too many of the sizes that it leaves open depend on one another; ",
+                      "write them into the graph");
+    }
 
     if (!options_.opset && options.opset != kDefaultOpset) {
       translated.notes.push_back(absl::StrCat("The model needs opset ", options.opset,
@@ -300,6 +340,10 @@ Translated Walker::Settle(const std::vector<TensorType>& inputs, bool stop_early
     translated.builder = walk;
     return translated;
   }
+}
+
+int64_t NodesMade(const Translated& translated) {
+  return std::ssize(translated.builder->graph().nodes);
 }
 
 std::optional<int> FirstMisfit(const Translated& translated) {

@@ -30,4 +30,7 @@ class Walker {
 // The id of the first node that its operands do not fit. The later, the better the inputs were.
 std::optional<int> FirstMisfit(const Translated& translated);
 
+// How many ONNX nodes it made, which is what a translation costs.
+int64_t NodesMade(const Translated& translated);
+
 }  // namespace onnxferry

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -20,7 +21,7 @@ constexpr int64_t kImageSizes[] = {64,  224, 32,  28,  128, 112, 96, 100,
 constexpr int64_t kOtherSizes[] = {6, 16, 4, 3, 2, 1};
 constexpr int64_t kLargestScannedSize = 1024;
 constexpr double kMaxSampleElements = 1 << 25;
-constexpr int64_t kMaxTrialNodes = 3'000'000;
+constexpr int64_t kMaxTrialNodes = 1'500'000;
 
 // Past this many bytes of intermediates, smaller sizes are worth looking for.
 constexpr double kModestBytes = 1 << 27;
@@ -68,17 +69,14 @@ class ShapeSearch {
 
  private:
   struct Symbol {
-    std::string name;
     int turn = -1;  // -1 for a batch. Other sizes alternate 0 and 1, so that no image is square.
     int64_t suggested = -1;
   };
 
   Symbol& SymbolNamed(const std::string& name) {
-    const auto found = std::ranges::find(symbols_, name, &Symbol::name);
-    return found == symbols_.end() ? symbols_.emplace_back(Symbol{name}) : *found;
+    const auto [entry, added] = index_of_.try_emplace(name, symbols_.size());
+    return added ? symbols_.emplace_back() : symbols_[entry->second];
   }
-
-  int64_t IndexOf(const std::string& name) { return &SymbolNamed(name) - symbols_.data(); }
 
   Ints Uniform(int64_t batch, int64_t height, int64_t width) const {
     Ints sizes;
@@ -94,7 +92,7 @@ class ShapeSearch {
       const Dims& dims = inputs_[i].type.dims;
       const Shape& shape = sample[i].tensor.shape();
       for (size_t axis = 0; axis < std::min(dims.size(), shape.size()); ++axis) {
-        if (!dims[axis].known()) sizes[IndexOf(dims[axis].symbol)] = shape[axis];
+        if (!dims[axis].known()) sizes[index_of_.at(dims[axis].symbol)] = shape[axis];
       }
     }
     return sizes;
@@ -129,7 +127,7 @@ class ShapeSearch {
   bool Climb(const Ints& candidates) {
     for (int reached = -1; reached < furthest_;) {
       reached = furthest_;
-      for (size_t i = 0; i < symbols_.size(); ++i) {
+      for (size_t i = 0; i < symbols_.size() && nodes_tried_ <= kMaxTrialNodes; ++i) {
         for (int64_t size : candidates) {
           Ints sizes = best_;
           sizes[i] = size;
@@ -178,7 +176,7 @@ class ShapeSearch {
       Shape& shape = shapes.inputs.emplace_back();
       double elements = 1;
       for (const Dim& dim : input.type.dims) {
-        shape.push_back(dim.known() ? dim.size : sizes[IndexOf(dim.symbol)]);
+        shape.push_back(dim.known() ? dim.size : sizes[index_of_.at(dim.symbol)]);
         elements *= dim.known() ? 1 : shape.back();
       }
       if (elements > kMaxSampleElements) return false;
@@ -187,7 +185,7 @@ class ShapeSearch {
 
     Translated trial = walker_.Try(types);
     const int reached = trial.blockers.empty() ? model_.graph.nodes.size() : trial.blockers[0].node;
-    nodes_tried_ += reached + 1;
+    nodes_tried_ += std::max<int64_t>(reached + 1, NodesMade(trial));
     if (reached > furthest_) {
       furthest_ = reached;
       best_ = sizes;
@@ -205,6 +203,7 @@ class ShapeSearch {
   const Walker& walker_;
   const std::vector<OnnxValueInfo>& inputs_;
   std::vector<Symbol> symbols_;
+  std::map<std::string, size_t> index_of_;  // Of each symbol, by its name.
   bool has_image_ = false;
 
   double max_bytes_ = std::numeric_limits<double>::infinity();

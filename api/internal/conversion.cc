@@ -8,6 +8,7 @@
 #include "api/internal/guard.h"
 #include "api/internal/memory.h"
 #include "api/internal/rejected.h"
+#include "core/limits.h"
 #include "core/vectors.h"
 #include "frontend/files/in_context.h"
 #include "translators/footprint.h"
@@ -153,6 +154,8 @@ void Conversion::CheckFile(const OnnxModel& onnx, const std::filesystem::path& f
   CheckOptions check = PlanCheck(stored);
   try {
     Compare(onnx, check, file.string());
+  } catch (const PastLimit&) {
+    RethrowWithin("checking " + file.string());
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::kUnsupported || report_.check) throw;
     if (!options_.runtime) {

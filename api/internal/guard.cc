@@ -4,6 +4,8 @@
 #include <new>
 #include <stdexcept>
 
+#include "core/limits.h"
+
 namespace onnxferry {
 
 absl::Status Guard(const std::function<void()>& work) {
@@ -12,6 +14,8 @@ absl::Status Guard(const std::function<void()>& work) {
     return absl::OkStatus();
   } catch (const Error& error) {
     return {error.kind() == Error::Kind::kBadInput ? kBadInput : kUnsupported, error.what()};
+  } catch (const PastLimit& error) {
+    return {kBadInput, error.what()};
   } catch (const std::filesystem::filesystem_error& error) {
     return {kBadInput, absl::StrCat(error.path1().string(), ": ", error.code().message())};
   } catch (const Cancelled&) {

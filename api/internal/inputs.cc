@@ -128,7 +128,7 @@ Strings AdoptSample(SourceGraph& graph, const NamedTensors& sample, const String
     }
     if (!input.dims) {
       input.dims = Dims(type.dims.size());
-      if (sample.size() == 1 && !type.dims.empty()) input.dims->front() = "N";
+      if (input.name == sample.front().name && !type.dims.empty()) input.dims->front() = "N";
     }
     input.suggested_dims = type.dims;
   }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "core/error.h"
+#include "core/limits.h"
 
 namespace onnxferry {
 
@@ -11,8 +12,8 @@ template <typename Read>
 auto InContext(const std::string& context, const Read& read) {
   try {
     return read();
-  } catch (const Error& error) {
-    throw error.Within(context);
+  } catch (...) {
+    RethrowWithin(context);
   }
 }
 

@@ -16,6 +16,8 @@ namespace onnxferry::mxnet {
 namespace {
 
 constexpr int64_t kLastVersion1 = 10901;
+// Finding an input's rank, sizes and role takes a pass over the graph.
+constexpr size_t kMaxInputs = 2000;
 
 // The names of the parameters that the outputs need and that have no data.
 std::vector<std::string> MissingWeights(const SourceGraph& graph) {
@@ -101,6 +103,8 @@ SourceModel LoadFromMemory(std::string_view symbol_json, const std::optional<Byt
 }
 
 void PrepareForInference(SourceModel& model) {
+  Require(model.graph.LiveInputs().size() <= kMaxInputs, model.name,
+          ": the graph is past the limit of ", kMaxInputs, " inputs");
   RemoveTraining(model);
   MakeOutputNamesUnique(model.graph);
 

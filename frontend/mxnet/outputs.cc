@@ -51,12 +51,12 @@ Names OwnNames(const SourceNode& node) {
 int64_t NumberedOutputCount(const SourceNode& node) {
   const std::string& op = node.op;
   const auto is_set = [&](std::string_view flag) { return AttributeOr(node, flag, false); };
-  if (node.attributes.contains("num_outputs")) return AttributeOr<int64_t>(node, "num_outputs", 1);
   if (op.find("_atleast_") != std::string::npos) return std::ssize(node.inputs);
   if (IsAnyOf(op, {"_split_v2", "_npi_hsplit", "_npi_dsplit"})) {
     const auto sections = AttributeOr<int64_t>(node, "sections", 0);
     return sections > 0 ? sections : std::ssize(AttributeOr(node, "indices", Ints()));
   }
+  if (node.attributes.contains("num_outputs")) return AttributeOr<int64_t>(node, "num_outputs", 1);
   if (op == "topk") return AttributeOr<std::string>(node, "ret_typ", "") == "both" ? 2 : 1;
   if (op == "_npi_average") return 1 + is_set("returned");
   if (op == "_npi_unique") {
@@ -85,7 +85,10 @@ bool NumbersItsOnlyOutput(const SourceNode& node) {
 int VisibleOutputCount(const SourceNode& node) {
   const Names names = OwnNames(node);
   if (!names.empty()) return std::ssize(names);
-  return std::clamp<int64_t>(NumberedOutputCount(node), 1, kMaxOutputs);
+  const int64_t count = NumberedOutputCount(node);
+  Require(count <= kMaxOutputs, count, " outputs are past the limit of ", kMaxOutputs,
+          " for one node");
+  return std::max<int64_t>(count, 1);
 }
 
 std::string OutputName(const SourceNode& node, int output) {

@@ -1,6 +1,7 @@
 #include "frontend/mxnet/params.h"
 
 #include "core/stored_tensor.h"
+#include "frontend/files/archive.h"
 #include "frontend/files/arrays.h"
 #include "frontend/files/byte_cursor.h"
 #include "frontend/files/in_context.h"
@@ -185,10 +186,15 @@ bool IsParams(std::string_view file) {
 
 Params ParseParams(const Bytes& file) {
   Require(IsParams(file.view), "not a file of MXNet weights");
-  if (file.view.starts_with(kListMagic)) return ListParser(file).Parse();
-  Params params = IsNpy(file.view) ? Params{{"arr_0", ParseNpy(file)}} : ParseNpz(file);
+  Params params = file.view.starts_with(kListMagic) ? ListParser(file).Parse()
+                  : IsNpy(file.view)                ? Params{{"arr_0", ParseNpy(file)}}
+                                                    : ParseNpz(file);
+  int64_t budget = ExpansionLimit(file.view.size());
   for (const auto& [name, array] : params) {
     Require(array.dtype() != kString, name, " holds text, not weights");
+    budget -= array.count() * SizeOf(array.dtype());
+    Require(budget >= 0, "with ", name, ", which is ", ToString(array.type()),
+            " when dense, the arrays are past the limit of 1 GiB plus 20 times the file's size");
   }
   return params;
 }

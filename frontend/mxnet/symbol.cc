@@ -11,6 +11,7 @@
 namespace onnxferry::mxnet {
 namespace {
 
+// In a whole file, where a node counts once for each of its outputs.
 constexpr int kMaxNodes = 1'000'000;
 constexpr int kMaxNesting = 32;
 
@@ -78,13 +79,14 @@ void CorrectSpelling(SourceNode& node) {
 
 class GraphParser {
  public:
-  GraphParser(const Dialect& dialect, int depth) : dialect_(dialect), depth_(depth) {
+  GraphParser(const Dialect& dialect, int depth, int64_t& nodes_in_file)
+      : dialect_(dialect), depth_(depth), nodes_in_file_(nodes_in_file) {
     Require(depth <= kMaxNesting, "subgraphs are nested more than ", kMaxNesting, " deep");
   }
 
   SourceGraph Parse(const Json& json) && {
     const std::vector<Json> nodes = json["nodes"].Items();
-    Require(nodes.size() <= kMaxNodes, "the graph has more than ", kMaxNodes, " nodes");
+    Count(std::ssize(nodes));
     next_unused_id_ = std::ssize(nodes);
     for (const Json& node : nodes) {
       const int id = std::ssize(positions_);
@@ -107,6 +109,12 @@ class GraphParser {
   }
 
  private:
+  void Count(int64_t nodes) {
+    nodes_in_file_ += nodes;
+    Require(nodes_in_file_ <= kMaxNodes, "the graph is past the limit of ", kMaxNodes,
+            " nodes and outputs");
+  }
+
   void Append(SourceNode node, int id_in_file) {
     graph_.nodes.push_back(std::move(node));
     graph_.ids_in_file.push_back(id_in_file);
@@ -150,9 +158,10 @@ class GraphParser {
     for (const Json& input : json["inputs"].Items()) node.inputs.push_back(ParseEdge(input));
     if (const std::optional<Json> subgraphs = json.Find("subgraphs")) {
       for (const Json& subgraph : subgraphs->Items()) {
-        node.subgraphs.push_back(GraphParser(dialect_, depth_ + 1).Parse(subgraph));
+        node.subgraphs.push_back(GraphParser(dialect_, depth_ + 1, nodes_in_file_).Parse(subgraph));
       }
     }
+    Count(VisibleOutputCount(node) - 1);
     Upgrade(node);
     return node;
   }
@@ -185,6 +194,7 @@ class GraphParser {
 
   Dialect dialect_;
   int depth_;
+  int64_t& nodes_in_file_;
   SourceGraph graph_;
   std::vector<int> positions_;  // Where each of the file's nodes is in `graph_`.
   int next_unused_id_ = 0;
@@ -199,7 +209,8 @@ void Canonicalize(SourceNode& node) {
 
 SourceGraph ParseSymbol(std::string_view json) {
   const Json root = Json::Parse(json);
-  return GraphParser(ReadDialect(root), 0).Parse(root);
+  int64_t nodes = 0;
+  return GraphParser(ReadDialect(root), 0, nodes).Parse(root);
 }
 
 }  // namespace onnxferry::mxnet

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/limits.h"
+
 namespace onnxferry::check {
 
 Difference Compare(const Tensor& source, const Outcome& file, const Standard& standard) {
@@ -59,6 +61,8 @@ std::vector<Outcome> FileRun::Evaluate(int node,
       return std::move(operand.tensor);
     });
     for (size_t i = 0; i < outcomes.size(); ++i) outcomes[i].tensor = std::move(results.at(i));
+  } catch (const TooManyElements& error) {
+    throw PastLimit(error.what());
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kUnsupported) throw;
     for (Outcome& outcome : outcomes) {

@@ -74,7 +74,7 @@ Tensor ResampleBy(const Tensor& x, int64_t axis, const AxisTaps& taps, double st
 void CheckTapCount(int64_t elements, double taps_per_element) {
   constexpr int64_t kMostTaps = 1 << 26;
   if (elements * std::max(taps_per_element, 1.0) <= kMostTaps) return;
-  Refuse(elements, " windows of ", taps_per_element,
+  Reject(elements, " windows of ", taps_per_element,
          " elements along one axis are past the limit of ", kMostTaps,
          " in all; use a smaller input");
 }

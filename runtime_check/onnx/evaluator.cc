@@ -5,6 +5,7 @@
 #include <set>
 
 #include "absl/strings/str_join.h"
+#include "core/limits.h"
 #include "runtime_check/onnx/graph_runner.h"
 #include "runtime_check/onnx/op.h"
 
@@ -92,11 +93,11 @@ Tensors EvaluateNode(const OnnxNode& node, std::span<const Tensor> inputs, Opset
                      const OuterValues& outer) {
   try {
     return RunOperator({node, inputs, opsets, outer});
-  } catch (const Error& error) {
+  } catch (...) {
     const std::string& name =
         node.name.empty() && !node.outputs.empty() ? node.outputs[0] : node.name;
-    throw error.Within(name.empty() ? "ONNX " + node.op
-                                    : absl::StrCat("ONNX node \"", name, "\" (", node.op, ")"));
+    RethrowWithin(name.empty() ? "ONNX " + node.op
+                               : absl::StrCat("ONNX node \"", name, "\" (", node.op, ")"));
   }
 }
 

@@ -10,6 +10,7 @@
 #include <onnx/onnx_pb.h>
 
 #include "absl/strings/numbers.h"
+#include "core/limits.h"
 #include "core/stored_tensor.h"
 #include "runtime_check/onnx/graph_runner.h"
 #include "runtime_check/onnx/op.h"
@@ -266,8 +267,8 @@ OnnxModel ReadOnnxFile(const std::filesystem::path& path) {
     return ReadOnnx(bytes, [&](const std::string& location) {
       return MapWithin(canonical(absolute(path).parent_path()), location);
     });
-  } catch (const Error& error) {
-    throw error.Within(path.string());
+  } catch (...) {
+    RethrowWithin(path.string());
   }
 }
 

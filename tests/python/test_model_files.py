@@ -1,16 +1,16 @@
 """Models in the forms that people have them: each exports with no flags, or gets its message."""
 
-import io
 import json
 import pickle
-import tarfile
-import zipfile
+import re
 
 import numpy as np
 import onnx
 import pytest
 
 import onnxferry
+from support.archives import saved, tarred, write_files, zipped
+from support.capped import rejection
 from support.mxnet_files import Node, Variable, params_bytes, symbol_json
 from support.runtime import load_session, run_session
 
@@ -25,36 +25,6 @@ GLUON_WEIGHTS = params_bytes({"features.0.weight": WEIGHT})
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 150\n"
 
 
-def zipped(files, compression=zipfile.ZIP_DEFLATED):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", compression) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
-
-
-def tarred(files, compression="gz"):
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode=f"w:{compression}") as archive:
-        for name, content in files.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(content)
-            archive.addfile(member, io.BytesIO(content))
-    return buffer.getvalue()
-
-
-def npz(save, **arrays):
-    buffer = io.BytesIO()
-    save(buffer, **arrays)
-    return buffer.getvalue()
-
-
-def oversized_tar():
-    member = tarfile.TarInfo("net-0000.params")
-    member.size = 5 << 30
-    return member.tobuf() + bytes(1024)
-
-
 @pytest.fixture
 def export(tmp_path):
     """Writes the files, and exports what `model` names among them to out.onnx."""
@@ -62,9 +32,7 @@ def export(tmp_path):
     def write_and_export(files, model, **options):
         folder = tmp_path / "my modèles"
         folder.mkdir()
-        for name, content in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
+        write_files(folder, files)
         return onnxferry.export(folder / model, tmp_path / "out.onnx", **options)
 
     return write_and_export
@@ -97,11 +65,11 @@ MODELS = {
         "net",
     ),
     "NPZ weights": (
-        CHECKPOINT | {"net-0000.params": npz(np.savez, fc_weight=WEIGHT)},
+        CHECKPOINT | {"net-0000.params": saved(np.savez, fc_weight=WEIGHT)},
         "net",
     ),
     "NPZ weights, deflated and transposed": (
-        CHECKPOINT | {"net-0000.params": npz(np.savez_compressed, fc_weight=WEIGHT.T.copy().T)},
+        CHECKPOINT | {"net-0000.params": saved(np.savez_compressed, fc_weight=WEIGHT.T.copy().T)},
         "net",
     ),
     "tar": ({"download": tarred(CHECKPOINT, "")}, "download"),
@@ -277,12 +245,11 @@ MISTAKES = {
         "m.tar.gz",
         "gz: .*cut short",
     ),
-    "oversized archive": ({"m.tar": oversized_tar()}, "m.tar", "unpacks to more than"),
 }
 
 
 @pytest.mark.parametrize(("files", "model", "message"), MISTAKES.values(), ids=MISTAKES)
-def test_says_what_is_wrong(export, tmp_path, files, model, message):
-    with pytest.raises(onnxferry.BadInputError, match=f"(?s){message}"):
-        export(files, model)
+def test_says_what_is_wrong(tmp_path, files, model, message):
+    write_files(tmp_path, files)
+    assert re.search(message, rejection("export", model, "-o", "out.onnx", cwd=tmp_path))
     assert not (tmp_path / "out.onnx").exists()

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "absl/cleanup/cleanup.h"
+#include "runtime_check/kernels/loop_guard.h"
 #include "runtime_check/kernels/movement.h"
 #include "runtime_check/onnx/graph_runner.h"
 #include "runtime_check/onnx/op.h"
@@ -11,8 +11,8 @@
 namespace onnxferry::ops {
 namespace {
 
-// A loop that never ends must not hang the check. Loops inside a loop share its allowance.
-constexpr int64_t kMaxIterations = 1'000'000;
+using kernels::LoopGuard;
+using enum LoopGuard::Steps;
 
 const OnnxGraph& Subgraph(const OpCall& call, std::string_view name) {
   return *call.node.Get<std::shared_ptr<const OnnxGraph>>(name);
@@ -70,18 +70,14 @@ Tensors If(const OpCall& call) {
 }
 
 Tensors Loop(const OpCall& call) {
-  thread_local int64_t depth = 0;
-  thread_local int64_t iterations = 0;
-  if (depth++ == 0) iterations = 0;
-  const absl::Cleanup leave = [] { --depth; };
-
   const int64_t trips =
       call.has(0) ? call.input(0).Item<int64_t>() : std::numeric_limits<int64_t>::max();
   Tensors states = {call.has(1) ? call.input(1) : Tensor::Scalar(true)};
   for (size_t i = 2; i < call.inputs.size(); ++i) states.push_back(call.input(i));
   Body body(call, std::move(states));
+  LoopGuard guard(call.has(1) ? kAtMost : kExactly, trips);
   for (int64_t trip = 0; trip < trips && (!call.has(1) || body.states()[0].Item<bool>()); ++trip) {
-    if (++iterations > kMaxIterations) Refuse("the limit is ", kMaxIterations, " iterations");
+    guard.BeginStep();
     body.Step({Tensor::Scalar(trip)}, {});
   }
   Tensors outputs(body.states().begin() + 1, body.states().end());
@@ -112,10 +108,11 @@ Tensors Scan(const OpCall& call) {
     Require(sequence.size(0) == sequences[0].size(0), "the scanned inputs differ in length");
   }
   const int64_t steps = sequences[0].size(0);
-  if (steps > kMaxIterations) Refuse("the limit is ", kMaxIterations, " iterations");
 
   Body body(call, {call.inputs.begin(), call.inputs.begin() + state_count});
+  LoopGuard guard(kExactly, steps);
   for (int64_t step = 0; step < steps; ++step) {
+    guard.BeginStep();
     Tensors slices;
     for (const Tensor& sequence : sequences) slices.push_back(kernels::Pick(sequence, 0, step));
     body.Step({}, slices);

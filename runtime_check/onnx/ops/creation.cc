@@ -36,8 +36,8 @@ int64_t RangeLength(const Tensor& start, const Tensor& limit, const Tensor& delt
           ? limit.Item<double>() - start.Item<double>()
           : static_cast<long double>(limit.Item<int64_t>()) - start.Item<int64_t>();
   const double length = std::ceil(static_cast<double>(distance) / step);
-  Require(length <= kMaxElements, "a range of ", length, " elements is past the limit");
-  return static_cast<int64_t>(std::max(length, 0.0));
+  Require(!std::isnan(length), "the range has no length");
+  return static_cast<int64_t>(std::clamp(length, 0.0, 0x1p62));
 }
 
 Tensor Range(const OpCall& call) {

@@ -2,14 +2,15 @@
 
 #include "frontend/mxnet/attrs/control_flow.h"
 
+#include "runtime_check/kernels/loop_guard.h"
 #include "runtime_check/kernels/movement.h"
 #include "runtime_check/reference.h"
 
 namespace onnxferry::mxnet {
 namespace {
 
-// A loop that never ends must not hang the check.
-constexpr int64_t kMaxSteps = 1'000'000;
+using kernels::LoopGuard;
+using enum LoopGuard::Steps;
 
 size_t Checked(int64_t index, size_t count) {
   Require(std::cmp_less(index, count) && index >= 0, "there is no input, output or subgraph ",
@@ -62,7 +63,9 @@ Tensors Foreach(Interpreter& interpreter, const SourceNode& node, std::span<cons
 
   std::vector<Tensors> steps;
   Tensors outputs;
+  LoopGuard guard(kExactly, length);
   for (int64_t t = 0; t < length; ++t) {
+    guard.BeginStep();
     for (size_t i = 0; i < attrs.in_data_locs.size(); ++i) {
       const Tensor row = kernels::Pick(inputs[i], 0, t);
       arguments[locations[i]] = row.rank() == 0 ? row.Reshaped({1}) : row;
@@ -99,9 +102,10 @@ Tensors WhileLoop(Interpreter& interpreter, const SourceNode& node, std::span<co
 
   Tensors values(inputs.begin(), inputs.end());
   std::vector<Tensors> steps;
-  while (std::ssize(steps) < attrs.max_iterations &&
-         IsTrue(interpreter.Run(Subgraph(node, 0), Extract(values, attrs.cond_input_locs)))) {
-    Require(std::ssize(steps) < kMaxSteps, "the loop takes more than ", kMaxSteps, " steps");
+  LoopGuard guard(kAtMost, attrs.max_iterations);
+  while (std::ssize(steps) < attrs.max_iterations) {
+    guard.BeginStep();
+    if (!IsTrue(interpreter.Run(Subgraph(node, 0), Extract(values, attrs.cond_input_locs)))) break;
     steps.push_back(advance(values));
   }
   const int64_t taken = std::ssize(steps);

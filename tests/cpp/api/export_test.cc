@@ -132,7 +132,8 @@ TEST_F(ExportTest, NoExceptionEscapes) {
     options.operators[0].reference = [=](const ReferenceCall&) -> Tensors { throw exception; };
     return Export(ToyModel(), file_, options).status();
   };
-  EXPECT_TRUE(absl::IsResourceExhausted(status_when_thrown(std::bad_alloc())));
+  EXPECT_THAT(std::string(status_when_thrown(std::bad_alloc()).message()),
+              testing::HasSubstr("more memory than there is"));
   EXPECT_EQ(status_when_thrown(std::filesystem::filesystem_error("", "a", {})).code(), kBadInput);
   EXPECT_TRUE(absl::IsInternal(status_when_thrown(std::logic_error("oops"))));
   ExpectEarlierFileKept();

@@ -1,6 +1,5 @@
 #include "frontend/mxnet/params.h"
 
-#include "frontend/mxnet/sparse.h"
 #include "tests/cpp/frontend/mxnet_files.h"
 #include "tests/cpp/support/matchers.h"
 
@@ -61,26 +60,6 @@ TEST(Params, RejectsAFileCutAtAnyOffset) {
       EXPECT_THROW(Parse(file.substr(0, size)), Error) << name << " cut at " << size;
     }
   }
-}
-
-TEST(Params, RejectsSizesThatTheFileCannotHold) {
-  const auto with_shape = [](int64_t rows, int64_t columns) {
-    return [=] { Parse(ArrayList({{"w", Packed(0xF993FAC9, 0, 2, rows, columns, 1, 0, 0)}})); };
-  };
-  EXPECT_THAT(with_shape(1000, 1000), Rejects("expected 4000000 bytes of array data at offset 64"));
-  EXPECT_THAT(with_shape(int64_t{1} << 62, 4), Rejects("array 1 of 1"));
-  EXPECT_THAT(with_shape(-4, 4), Rejects("array 1 of 1"));
-  EXPECT_THAT([] { Parse(Packed(uint64_t{0x112}, uint64_t{0}, ~uint64_t{0})); },
-              Rejects("cut short"));
-}
-
-TEST(Sparse, RejectsBadIndicesAndHugeShapes) {
-  const auto lazy = [](const Ints& values) { return LazyTensor(Tensor::Vector(values)); };
-  EXPECT_THAT([&] { FromRowSparse({2, 1}, lazy({5}), lazy({2})).Load(); }, Rejects("the index 2"));
-  EXPECT_THAT([&] { FromCompressedRows({2, 2}, lazy({5}), lazy({1, 0, 1}), lazy({0})).Load(); },
-              Rejects("out of order"));
-  EXPECT_THAT([&] { FromRowSparse({1 << 30, 1}, lazy({5}), lazy({0})); },
-              Rejects("past the limit"));
 }
 
 }  // namespace

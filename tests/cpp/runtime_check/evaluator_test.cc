@@ -5,6 +5,7 @@
 #include <random>
 
 #include "core/bytes.h"
+#include "core/limits.h"
 #include "tests/cpp/support/matchers.h"
 
 namespace onnxferry {
@@ -158,7 +159,7 @@ OnnxAttribute LoopBodyThatReads(const std::string& name) {
 TEST(Evaluator, StopsALoopThatNeverEnds) {
   EXPECT_THAT(Evaluating("Loop", {Tensor(), Tensor::Scalar(true), Integers({0})},
                          {{"body", LoopBodyThatReads("state")}}),
-              Refuses("the limit is 1000000 iterations"));
+              testing::ThrowsMessage<PastLimit>(testing::HasSubstr("the loop is past the limit")));
 }
 
 TEST(Evaluator, NamesWhatSubgraphsCapture) {

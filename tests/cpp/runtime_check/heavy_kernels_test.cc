@@ -35,10 +35,10 @@ TEST(AveragePool, DividesByTheTapsThatAreAskedFor) {
   EXPECT_EQ(AveragePool(x, window, Divisor::kKernel).Item<float>(), 4);
 }
 
-TEST(MaxPool, RefusesWindowsThatWouldFillTheMemory) {
+TEST(MaxPool, RejectsWindowsThatWouldFillTheMemory) {
   const Window window = {{.kernel = 1 << 17, .output = 1 << 17}};
   EXPECT_THAT([&] { MaxPool(Tensor::Zeros(kFloat32, {1, 1, 1 << 18}), window); },
-              Refuses("past the limit"));
+              Rejects("past the limit"));
 }
 
 TEST(ImageToColumns, GivesARowForEachTap) {

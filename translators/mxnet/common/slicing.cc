@@ -30,8 +30,6 @@ Value SliceLeadingAxes(Value x, const SliceAttrs& attrs) {
 }
 
 Values SplitAt(Value x, const SplitAttrs& attrs) {
-  constexpr int64_t kMaxParts = 1 << 20;
-  Require(attrs.sections <= kMaxParts, attrs.sections, " parts are past the limit of ", kMaxParts);
   const Size& size = x.size(attrs.axis);
   Values parts;
   if (attrs.sections > 0) {
