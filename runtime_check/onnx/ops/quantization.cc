@@ -31,19 +31,23 @@ Tensor Parameter(const OpCall& call, size_t index) {
   return kernels::Gather(parameter, blocks, axis).Reshaped(x.shape());
 }
 
-// Rounds to even, adds the zero point and saturates to its dtype. NaN gives the lowest value.
-Tensor RoundToInteger(const Tensor& steps, const Tensor& zero_point) {
-  const DType dtype = zero_point.dtype();
+// Rounds to even, adds a zero point and saturates to `dtype`. NaN gives the lowest value.
+auto RoundingTo(DType dtype) {
   if (!IsInteger(dtype) || SizeOf(dtype) > 2) Reject("cannot quantise to ", ToString(dtype));
   const float least = Lowest(dtype), most = Highest(dtype);
-  auto quantize = [least, most](float v, float zero) {
+  return [least, most](float v, float zero) {
     // A sum this large has no fraction. Whatever is too large for the trick saturates anyway.
     constexpr float kRounder = 0x1.8p23F;
     const float rounded = v + kRounder - kRounder + zero;
     const float floored = rounded > least ? rounded : least;
     return floored < most ? floored : most;
   };
-  return kernels::ZipIn<float>(steps.As(kFloat32), zero_point.As(kFloat32), quantize).As(dtype);
+}
+
+Tensor RoundToInteger(const Tensor& steps, const Tensor& zero_point) {
+  const DType dtype = zero_point.dtype();
+  return kernels::ZipIn<float>(steps.As(kFloat32), zero_point.As(kFloat32), RoundingTo(dtype))
+      .As(dtype);
 }
 
 // Attributes that name a dtype use 0 for none.
@@ -57,8 +61,16 @@ Tensor QuantizeLinear(const OpCall& call) {
       call.has(2) ? Parameter(call, 2) : Tensor::Zeros(TypeOr(call, "output_dtype", kUint8), {});
   const DType precision =
       TypeOr(call, "precision", IsFloat(scale.dtype()) ? scale.dtype() : kFloat64);
-  return RoundToInteger(kernels::Divide(call.input(0).As(precision), scale.As(precision)),
-                        zero_point);
+  const Tensor x = call.input(0).As(precision);
+  const std::vector<float> zeros = zero_point.ToVector<float>();
+  if (precision != kFloat32 || zeros.empty() ||
+      std::ranges::count(zeros, zeros[0]) < zeros.size()) {
+    return RoundToInteger(kernels::Divide(x, scale.As(precision)), zero_point);
+  }
+  // One pass saves a copy of a large weight.
+  const auto quantize = [round = RoundingTo(zero_point.dtype()), zero = zeros[0]](
+                            float v, float step) { return round(v / step, zero); };
+  return kernels::ZipIn<float>(x, scale.As(kFloat32), quantize).As(zero_point.dtype());
 }
 
 Tensor DequantizeLinear(const OpCall& call) {
