@@ -62,17 +62,16 @@ def _entry(value):
 def name_nodes(heads, prefix=""):
     """Maps each node and variable under `heads` to its name, in MXNet's depth-first order."""
     names = {}
-
-    def visit(node):
+    pending = [(_entry(head)[0], False) for head in reversed(heads)]
+    while pending:
+        node, has_named_inputs = pending.pop()
         if node in names:
-            return
+            continue
         is_operator = isinstance(node, Node)
-        for value in node.inputs if is_operator else ():
-            visit(_entry(value)[0])
-        names[node] = node.name or f"{prefix}{'node' if is_operator else 'in'}{len(names)}"
-
-    for head in heads:
-        visit(_entry(head)[0])
+        if is_operator and not has_named_inputs:
+            pending += [(node, True), *((_entry(each)[0], False) for each in node.inputs[::-1])]
+        else:
+            names[node] = node.name or f"{prefix}{'node' if is_operator else 'in'}{len(names)}"
     return names
 
 
