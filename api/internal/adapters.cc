@@ -17,7 +17,7 @@ using Statistics = std::map<std::string, std::vector<double>>;
 Statistics Named(const Statistics& given, const Strings& inputs, const std::string& option) {
   Statistics named;
   for (const auto& [name, numbers] : given) {
-    const auto usable = [&](double x) { return std::isfinite(x) && (x != 0 || option != "--std"); };
+    const auto usable = [&](float x) { return std::isfinite(x) && (x != 0 || option != "--std"); };
     Require(!numbers.empty() && std::ranges::all_of(numbers, usable), option,
             " takes finite numbers", option == "--std" ? " other than 0" : "");
     named[InputNamed(name, inputs, option)] = numbers;

@@ -42,12 +42,23 @@ void ReadConstants(const Json& constants, Options& options) {
   }
 }
 
+// As on the command line, where the only input needs no name.
+std::string Spelled(const Json& value) {
+  if (!value.is_structured()) return value.is_string() ? value.get<std::string>() : value.dump();
+  Strings parts;
+  for (const auto& [name, part] : value.items()) {
+    parts.push_back((value.is_array() || name.empty() ? "" : name + "=") + Spelled(part));
+  }
+  return absl::StrJoin(parts, ",");
+}
+
 // Returns the flags of the options that it took.
 Strings FillOpenOptions(const Json& json, Options& options) {
   Strings taken;
   const auto take = [&]<typename T>(const Json& from, const char* key, const char* flag, T& to) {
     if (to != T() || !from.contains(key) || from.at(key).get_to(to) == T()) return;
-    taken.push_back(std::is_same_v<T, bool> ? flag : absl::StrCat(flag, " ", Json(to).dump()));
+    const std::string value = std::is_same_v<T, bool> ? "" : Spelled(Json(to));
+    taken.push_back(value.empty() ? flag : absl::StrCat(flag, " ", value));
   };
   take(json, "outputs", "--output", options.outputs);
   take(json, "ignored_attributes", "--ignore-attribute", options.ignored_attributes);
@@ -93,7 +104,7 @@ Strings AdoptRecordedOptions(const OnnxModel& file, Options& options) {
   }
   if (taken.empty()) return {};
   return {absl::StrCat("The file is compared with the model under the options that it records: ",
-                       absl::StrJoin(taken, ", "), ".")};
+                       absl::StrJoin(taken, " "), ".")};
 }
 
 }  // namespace onnxferry

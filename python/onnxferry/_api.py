@@ -75,7 +75,8 @@ def export(model: Model, out: StrPath | None = None, **options: Unpack[Options])
             HybridBlock, Module or Symbol; or a fitted estimator, which needs a
             `sample`. A name that ends in .joblib, .pkl or .pickle is unpickled, which runs its
             code.
-        out: The file to write. By default the model's name with ".onnx", in the current folder.
+        out: The file to write. By default the model's name with ".onnx", in the current folder;
+            for an object, "model.onnx".
         **options: `inputs`, `outputs`, `sample`, `opset` and the others that `Options` describes.
 
     Raises:

@@ -74,7 +74,7 @@ def test_a_check_names_the_recorded_options_and_keeps_those_not_given(tmp_path, 
     model = colour_model(tmp_path)
     onnxferry.export(model, out, mean=np.reshape(MEAN, (3, 1, 1)), std=2, dtype="float16")
     report = onnxferry.check(model, out, mean=MEAN).report
-    assert report.notes[0].endswith('records: --dtype float16, --std {"":[2.0]}.')
+    assert report.notes[0].endswith("records: --dtype float16 --std 2.0.")
     assert report.deviations[0].largest_difference > 0
 
 
@@ -148,6 +148,7 @@ def test_fixed_shapes_leave_no_shape_arithmetic(cell, out):
         (["--mean", "1,2,3"], "does not show the 3 channels"),
         (["--mean", "red"], "--mean red"),
         (["--std", "0"], "other than 0"),
+        (["--std", "1e-50"], "other than 0"),
         (["--constant", "conv0_weight=0"], "has weights"),
         (["--constant", "data=0"], "--input data=SHAPE"),
     ],

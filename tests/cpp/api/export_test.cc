@@ -122,7 +122,10 @@ TEST_F(ExportTest, ARefusalKeepsItsReport) {
 TEST_F(ExportTest, ProgressCanCancel) {
   Options options = WithTwice(2);
   options.progress = [](double) { return false; };
-  EXPECT_TRUE(absl::IsCancelled(Export(ToyModel(), file_, options).status()));
+  for (const bool check : {true, false}) {
+    options.check = check;
+    EXPECT_TRUE(absl::IsCancelled(Export(ToyModel(), file_, options).status()));
+  }
   ExpectEarlierFileKept();
 }
 
@@ -143,14 +146,6 @@ TEST_F(ExportTest, ACheckWithoutAnySampleIsRejected) {
   Options options = WithTwice(2);
   options.draw_samples = false;
   EXPECT_EQ(Export(ToyModel(), file_, options).status().code(), kBadInput);
-}
-
-TEST_F(ExportTest, AnUncheckedExportCanBeCancelled) {
-  Options options = WithTwice(2);
-  options.check = false;
-  options.progress = [](double) { return false; };
-  EXPECT_TRUE(absl::IsCancelled(Export(ToyModel(), file_, options).status()));
-  EXPECT_FALSE(std::filesystem::exists(file_));
 }
 
 TEST(ParseInputSpec, TellsASeparatorFromAnXInAName) {
