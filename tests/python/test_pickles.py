@@ -127,7 +127,16 @@ def test_csv_as_spreadsheets_save_it(options):
     FRAME.assign(bought=BOUGHT).iloc[:, ::-1].to_csv("x.csv", **{"index": False} | options)
     with open("x.csv", "a") as stream:
         stream.write(options.get("sep", ",") * 3 + "\n")
-    assert exported(ON_FRAMES, "x.csv") == exported(ON_FRAMES, FRAME)
+    assert exported(ON_FRAMES, "x.csv") == exported(ON_FRAMES, FRAME.astype({"age": float}))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("age", "dtype"), [("21", "float64"), ("21.0", "float64"), (str(2**53 + 1), "int64")]
+)
+def test_numbers_in_csv_are_floats_unless_that_rounds_them(tmp_path, age, dtype):
+    (tmp_path / "x.csv").write_text(f"age,income,city\n{age},1.5,Oslo\n")
+    assert onnxferry.inspect(ON_FRAMES, sample="x.csv").inputs[0].dtype == dtype
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Seeded pipelines agree with scikit-learn in ONNX Runtime, or are refused. See `--pipelines`."""
 
+import re
+
 import pytest
 
 import onnxferry
@@ -19,6 +21,7 @@ def test_random_pipeline(seed, tmp_path):
     try:
         assert_exports(model, tmp_path / "model.onnx", sample, rows)
     except onnxferry.UnsupportedError as error:
-        # Every step is supported, so this is the one reason that is due.
-        assert all("how the steps before it round" in b.reason for b in error.report.blockers)
+        # Every step is supported, so only these reasons are due.
+        due = "how the steps before it round|rounding alone changes scikit-learn's own"
+        assert all(re.search(due, blocker.reason) for blocker in error.report.blockers)
         pytest.xfail(str(error))

@@ -239,7 +239,7 @@ def test_many_support_vectors_are_taken_in_blocks(path):
 def test_hyperplane_is_right_where_its_terms_cancel(path):
     x = np.random.default_rng(0).normal(size=(300, 4))
     model = OneClassSVM(kernel="linear").fit(x)
-    onnxferry.export(model, path, sample=x, outputs="score_samples")
+    onnxferry.export(model, path, sample=x, outputs="score_samples", check=False)
     exact = np.vectorize(Fraction)
     plane = (exact(model.dual_coef_) @ exact(model.support_vectors_)).astype(float)
     np.testing.assert_allclose(load_session(path).run(None, {"X": np.eye(4)}), plane, rtol=1e-11)

@@ -93,8 +93,10 @@ Value ExpectedLogistic(Value mean, Value variance) {
   const Value weights =
       Like(mean, Tensor::Vector<double>(
                      {-1854.8214151, 3516.89893646, 221.29346712, 128.12323805, -2010.49422654}));
-  const Value terms = Erf(rates * mean / Sqrt(1 + 2 * variance * rates * rates)) + 1;
-  return ReduceSum(terms * weights, {1}, true) / 2;
+  // The constant comes last, or the large weights would drown a mean near zero, which still
+  // decides.
+  const Value terms = Erf(rates * mean / Sqrt(1 + 2 * variance * rates * rates));
+  return (ReduceSum(terms * weights, {1}, true) + ReduceSum(weights, {0})) / 2;
 }
 
 Value GaussianProcess(Value x, const ProcessAttrs& attrs, const HeadAttrs& head) {

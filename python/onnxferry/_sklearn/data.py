@@ -13,8 +13,6 @@ from numpy.typing import NDArray
 from onnxferry._graph import Edge
 from onnxferry._sklearn.tables import columns_of, dense, dtype_of, is_frame, is_mixed, tensor_of
 
-__all__ = ["Block", "Data", "dense", "is_frame", "parts_of", "tensors_of"]
-
 
 class Block(NamedTuple):
     """One tensor in the graph: a column, or a matrix of them."""
@@ -67,6 +65,11 @@ class Data:
     @property
     def edges(self) -> list[Edge]:
         return [block.edge for block in self.blocks]
+
+    @property
+    def node(self) -> int:
+        """That makes the first block."""
+        return self.blocks[0].edge.node
 
     @property
     def width(self) -> int:

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from onnxferry._errors import BadInputError
+from onnxferry._sklearn.step import release
 
 _FORMATTED_NUMBER = r"[-+−(]?[$€£]? ?\d[\d.,' \xa0]*[%$€£)]?"
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?\d*,\d+([eE][-+]?\d+)?\s*")
@@ -95,16 +96,14 @@ def _read_csv(path: Path, names: Sequence[str]) -> Any:
     decimal = "," if commas else "."
     tidy = io.StringIO()
     csv.writer(tidy).writerows(rows)
-    table = pandas.read_csv(
-        io.StringIO(tidy.getvalue()),
-        header=0 if has_header else None,
-        decimal=decimal,
-        float_precision="round_trip",
-    )
+    tidy.seek(0)
+    exact = {"float_precision": "round_trip"} if release("pandas") < (3, 1) else {}
+    table = pandas.read_csv(tidy, header=0 if has_header else None, decimal=decimal, **exact)
     table = table.rename(columns=lambda label: label if label in names else str(label).strip())
     _require_clear_types(table.filter(names) if names else table, decimal)
-    # A matrix of whole numbers is seldom meant to rule out fractions.
-    return table if names else table.astype(dict.fromkeys(table.select_dtypes(int), float))
+    # 21 says no more than 21.0 about other rows, so only ids that floats would round stay integers.
+    whole = table.select_dtypes(int)
+    return table.astype(dict.fromkeys(whole.columns[(whole.abs() <= 2**53).all()], float))
 
 
 def _read_arrays(path: Path) -> Any:

@@ -139,7 +139,7 @@ def _methods_of(file: OnnxFile, offered: Sequence[str], chosen: Sequence[str]) -
 def _decides_exactly(reading: Reading) -> bool:
     """Whether the model has thresholds, and nothing is rounded on the way to them."""
     edges = [edge for jumps in reading.thresholds for edge in jumps.data.edges]
-    return bool(edges) and reading.loosest(edges) <= Agreement.DISCRETE
+    return bool(edges) and not reading.is_rounded(edges)
 
 
 def without_ties(estimator: Any, table: Any) -> Any:

@@ -18,12 +18,13 @@ from onnxferry._errors import BadInputError
 from onnxferry._graph import Agreement, Edge, Input, LiveModel, Operator
 from onnxferry._operators import Operators
 from onnxferry._options import StrPath
+from onnxferry._sklearn.conditioning import refuse_ill_conditioned
 from onnxferry._sklearn.data import Block, Data
 from onnxferry._sklearn.feeds import Feed, Feeder, as_table
 from onnxferry._sklearn.files import load_estimator, read_sample
 from onnxferry._sklearn.foreign import OnnxFile, as_one_node, without_ties
 from onnxferry._sklearn.reading import Reading, dtype_name
-from onnxferry._sklearn.rows import RowMaker, accepted, takes
+from onnxferry._sklearn.rows import RowMaker, Rows, accepted, takes
 from onnxferry._sklearn.step import Step
 from onnxferry._sklearn.tables import (
     MISSING,
@@ -72,7 +73,7 @@ def _read_output(step: Step) -> Data:
     graph, result = step.graph, step.read()
     if result.example is None:
         return result
-    last = graph.nodes[result.edges[0].node]
+    last = graph.nodes[result.node]
     if last.name == step.path and isinstance(last, Operator):
         return result
     if not isinstance(result.example, tuple | list):
@@ -175,7 +176,7 @@ def _read_on_accepted_rows(
         return _read(estimator, methods, table, rows, operators)
     except (ValueError, TypeError) as error:
         count = rows.shape[0]
-        good, _ = accepted(count, lambda span: takes(estimator, methods, take(rows, list(span))))
+        good = accepted(count, lambda span: takes(estimator, methods, take(rows, list(span))))
         if len(good) == count:
             raise
         # One stray word makes a whole column of numbers strings, whichever rows are left.
@@ -189,14 +190,21 @@ def _read_on_accepted_rows(
         return read
 
 
-def _rows_to_check(
-    estimator: Any, methods: Sequence[str], read: Read, seed: int, ours: bool
-) -> tuple[Any, dict[str, Any]]:
-    """A table that the estimator takes, and tables that it rejects, by their faults."""
-    sample = [feed(read.source.example) for feed in read.feeds.values()]
-    maker = RowMaker(read.graph, read.source, sample, seed, with_missing_strings=ours)
-    rows, rejected = maker.make(estimator, methods)
-    return maker.table(rows), {str(fault): maker.table(rows) for fault, rows in rejected}
+def _with_rows_to_check(model: LiveModel, maker: RowMaker, feeder: Feeder) -> LiveModel:
+    graph = maker.graph
+    if not graph.is_blocked(graph.outputs.values()):
+        refuse_ill_conditioned(graph, maker.inputs(maker.ordinary), maker.seed)
+    if graph.is_blocked(graph.outputs.values()):
+        return model
+
+    def feeds_of(rows: Rows) -> dict[str, Any]:
+        tensors = graph.evaluate(maker.inputs(rows), [])
+        named = {graph.nodes[edge.node].name: tensor for edge, tensor in tensors.items()}
+        return {name: named[name] for name in feeder.inputs}
+
+    rows, trials = maker.make()
+    rejected = {f"{trial.fault} in {trial.column}": feeds_of(trial.rows) for trial in trials}
+    return replace(model, samples=[feeds_of(rows)], rejected=rejected)
 
 
 def _methods_in(file: OnnxFile) -> list[str]:
@@ -226,26 +234,20 @@ def _read_estimator(
     if not set(chosen) <= set(offered):
         raise BadInputError(f"{name}: the methods that can be exported are {offered}")
     methods = chosen or offered
-    read = _read_on_accepted_rows(estimator, methods, table, operators)
-    graph = read.graph
+    graph, source, feeds = _read_on_accepted_rows(estimator, methods, table, operators)
+    sample = [feed(source.example) for feed in feeds.values()]
+    ours = file is None or file.is_ours
+    maker = RowMaker(estimator, methods, graph, source, sample, seed, with_missing_strings=ours)
 
-    if file and not file.is_ours:
-        rows = without_ties(
-            estimator, _rows_to_check(estimator, methods, read, seed, ours=False)[0]
-        )
-        feeder, whole = (
-            file.feeder(rows),
-            as_one_node(estimator, graph, file, rows, offered, chosen),
-        )
+    if file and not ours:
+        rows = without_ties(estimator, maker.table(maker.make()[0]))
+        feeder = file.feeder(rows)
+        whole = as_one_node(estimator, graph, file, rows, offered, chosen)
         return LiveModel("sklearn", name, whole, feeder, graph.notes, samples=[feeder(rows)])
 
-    feeder = _live_feeds(graph, read.feeds)
+    feeder = _live_feeds(graph, feeds)
     model = LiveModel("sklearn", name, graph, feeder, graph.notes, _metadata(estimator, feeder))
-    if not checked or graph.is_blocked(graph.outputs.values()):
-        return model
-    rows, rejected = _rows_to_check(estimator, methods, read, seed, ours=True)
-    rejected = {fault: feeder(table) for fault, table in rejected.items()}
-    return replace(model, samples=[feeder(rows)], rejected=rejected)
+    return _with_rows_to_check(model, maker, feeder) if checked else model
 
 
 def read_model(

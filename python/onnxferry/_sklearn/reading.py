@@ -15,6 +15,8 @@ from onnxferry._operators import Operator as UserOperator
 from onnxferry._sklearn.data import Block, Data
 from onnxferry._sklearn.tables import decode_texts, encode_texts, table_like, take, tensor_of
 
+Values = dict[Edge, NDArray[Any]]
+
 
 class Thresholds(NamedTuple):
     """A result jumps where column `columns[i]` of the data passes `values[i]`."""
@@ -24,10 +26,19 @@ class Thresholds(NamedTuple):
     values: NDArray[Any]
 
 
-class Ties(NamedTuple):
-    """`find` tells the rows of the data for which scikit-learn has no one answer."""
+class Application(NamedTuple):
+    """One method of one estimator, applied to data in the graph."""
 
+    path: str
+    estimator: Any
+    method: str
     data: Data
+
+
+class Ties(NamedTuple):
+    """`find` tells the rows of the step's data for which scikit-learn has no one answer."""
+
+    step: Application
     find: Callable[[Any], NDArray[np.bool_]]
 
 
@@ -37,12 +48,16 @@ class Reading(Graph):
     notes: list[str] = field(default_factory=list)
     thresholds: list[Thresholds] = field(default_factory=list)
     ties: list[Ties] = field(default_factory=list)
+    applications: dict[int, Application] = field(default_factory=dict)
+    """By node, of the steps that are functions of one matrix."""
     branching: set[str] = field(default_factory=set)
     """The paths of the steps that have thresholds."""
     texts: dict[Edge, Edge] = field(default_factory=dict)
     """For an input of strings, the one that takes them as UTF-8."""
     results: dict[Hashable, tuple[Any, Data]] = field(default_factory=dict)
     """Of the steps read so far, each with its estimator."""
+    roundings: dict[Edge, NDArray[np.float64]] = field(default_factory=dict)
+    """For each column, the epsilon to which the file agrees with scikit-learn, or else 0."""
     refusals: dict[Hashable, Edge] = field(default_factory=dict)
     _arranged: dict[Hashable, Edge] = field(default_factory=dict)
 
@@ -58,6 +73,10 @@ class Reading(Graph):
             )
         return self._arranged[key]
 
+    def arranges(self, node: int) -> bool:
+        """Whether it only selects, joins or converts columns."""
+        return Edge(node) in self._arranged.values()
+
     def as_matrix(self, data: Data, dtype: np.dtype[Any] | None = None) -> Data:
         """One block, by default of the type that NumPy gives the whole table."""
         common = data.dtype if dtype is None else dtype
@@ -70,6 +89,8 @@ class Reading(Graph):
             lambda *blocks: np.column_stack([block.astype(common) for block in blocks]),
             dtype=dtype_name(common),
         )
+        if common.kind == "f":
+            self.roundings[edge] = self.rounding_of(data.blocks)
         return Data([Block(edge, common, (data.width,))], data.example)
 
     def _cut(self, block: Block, index: int | tuple[int, ...], dtype: np.dtype[Any]) -> Block:
@@ -85,6 +106,8 @@ class Reading(Graph):
             index=index,
             dtype=dtype_name(dtype),
         )
+        if dtype.kind == "f":
+            self.roundings[edge] = self.rounding_of([block])[np.ravel(index)]
         return Block(edge, dtype, np.shape(index))
 
     def as_objects(self, data: Data) -> Data:
@@ -130,14 +153,44 @@ class Reading(Graph):
         agreements = (node.agreement for node in nodes if isinstance(node, Operator))
         return max(agreements, default=Agreement.EXACT)
 
-    def evaluate(self, inputs: dict[Edge, NDArray[Any]], edges: Sequence[Edge]) -> list[Any]:
-        """What scikit-learn has at these places."""
+    def rounding_of(self, blocks: Sequence[Block]) -> NDArray[np.float64]:
+        return np.hstack([[], *(self.roundings.get(b.edge, np.zeros(b.width)) for b in blocks)])
+
+    def pass_on_rounding(self, operands: Sequence[Block], result: Data, rounds: bool) -> None:
+        """A step that does not round, and keeps the width, works column by column."""
+        given = self.rounding_of(operands)
+        for block in result.blocks:
+            if block.dtype.kind != "f":
+                continue
+            if rounds or len(given) != block.width:
+                own = float(np.finfo(block.dtype).eps) if rounds else 0
+                self.roundings[block.edge] = np.full(block.width, given.max(initial=own))
+            else:
+                self.roundings[block.edge] = given
+
+    def blocker(self, step: Application, reason: str, inputs: Sequence[Edge]) -> Edge:
+        """A node that cannot be exported."""
+        op, attributes = type(step.estimator).__name__, {"refused": reason}
+        return self.add(Operator(step.path, op, inputs, attributes, lambda *_: [], Agreement.EXACT))
+
+    def block_outputs(self, step: Application, reason: str) -> None:
+        """Refuses a step that has been read, once for all its methods."""
+        if step.path not in self.refusals:
+            edge = self.refusals[step.path] = self.blocker(step, reason, [*self.outputs.values()])
+            self.outputs = dict.fromkeys(self.outputs, edge)
+
+    def is_rounded(self, edges: Iterable[Edge]) -> bool:
+        """Whether the file's values may differ from scikit-learn's in their last digits."""
+        return self.loosest(edges) > Agreement.DISCRETE
+
+    def evaluate(self, inputs: Values, edges: Iterable[Edge]) -> Values:
+        """What scikit-learn has at these places, and on the way to them."""
         values = inputs | {text: encode_texts(inputs[edge]) for edge, text in self.texts.items()}
         for index in sorted(self.needed_by(edges)):
             if isinstance(node := self.nodes[index], Operator):
                 results = node.reference(*(values[edge] for edge in node.inputs))
                 values |= {Edge(index, output): array for output, array in enumerate(results)}
-        return [values[edge] for edge in edges]
+        return values
 
     def as_text(self, strings: Edge) -> Edge | None:
         """Only an input of the model can be taken as bytes."""
@@ -182,4 +235,4 @@ class Reading(Graph):
 
 
 def dtype_name(dtype: np.dtype[Any]) -> str:
-    return "string" if dtype.kind == "O" else dtype.name
+    return "string" if dtype.kind in "OSUT" else dtype.name

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from onnxferry._sklearn.data import Data
-from onnxferry._sklearn.reading import Reading, Thresholds
+from onnxferry._sklearn.reading import Reading, Thresholds, Values
 from onnxferry._sklearn.step import quietly
 from onnxferry._sklearn.tables import MISSING, STRING, is_frame, table_like
 
@@ -28,14 +29,19 @@ _ATTEMPTS = 128
 
 _FEW_ROWS = 32
 _FEW_CATEGORIES = 32
+_ALL_TIED = (
+    "scikit-learn has no one answer for any row of the sample, as at a tie; "
+    "give a sample with other rows"
+)
 _UNSEEN = "unseen category"
 _AWKWARD_TEXT = "İstanbul'un ΟΔΟΣ Straße, naïve—CAFÉ\u00a0東京 a_1 I x² 🙂"
 
 
 class Trial(NamedTuple):
-    fault: str | None
-    """What is wrong with the rows, if anything is."""
     rows: Rows
+    fault: str = ""
+    """What is wrong with the rows, if anything is."""
+    column: str = ""
 
 
 class Column(NamedTuple):
@@ -50,21 +56,18 @@ class Column(NamedTuple):
         return rows[self.block].reshape(len(rows[0]), -1)[:, self.offset]
 
 
-def accepted(count: int, takes: Callable[[range], bool]) -> tuple[list[int], list[int]]:
-    """Bisects to find the positions that are taken and those that are not. It may give up early."""
+def accepted(count: int, takes: Callable[[range], bool]) -> list[int]:
+    """Bisects to find the positions that are taken. It may give up early."""
     good: list[int] = []
-    bad: list[int] = []
     waiting = [range(count)]
     for _ in range(_ATTEMPTS):
         if not waiting:
             break
         if takes(span := waiting.pop()):
             good += span
-        elif len(span) == 1:
-            bad += span
-        else:
+        elif len(span) > 1:
             waiting += [span[len(span) // 2 :], span[: len(span) // 2]]
-    return good, bad
+    return good
 
 
 def takes(estimator: Any, methods: Sequence[str], table: Any) -> bool:
@@ -98,6 +101,8 @@ class Driver(NamedTuple):
 
 @dataclass
 class RowMaker:
+    estimator: Any
+    methods: Sequence[str]
     graph: Reading
     source: Data
     """The model's input."""
@@ -107,10 +112,16 @@ class RowMaker:
 
     def __post_init__(self) -> None:
         self._random = np.random.default_rng(self.seed)
-        self._columns = list(self._live_columns())
 
     def table(self, rows: Rows) -> Any:
         return table_like(self.source.example, rows)
+
+    def inputs(self, rows: Rows) -> Values:
+        return dict(zip(self.source.edges, rows, strict=True))
+
+    @cached_property
+    def _columns(self) -> list[Column]:
+        return list(self._live_columns())
 
     def _live_columns(self) -> Iterator[Column]:
         graph, example = self.graph, self.source.example
@@ -131,10 +142,10 @@ class RowMaker:
         chosen = self._random.integers(len(rows[0]), size=count)
         return [tensor[chosen] for tensor in rows]
 
-    def _with(self, column: Column, value: Any) -> Rows:
+    def _with(self, fault: str, column: Column, value: Any) -> Trial:
         rows = self._drawn(self.sample, _ROWS_PER_FAULT)
         column.of(rows)[:] = value
-        return rows
+        return Trial(rows, fault, column.name)
 
     def _faults_in(self, column: Column) -> Iterator[Trial]:
         values = column.of(self.sample)
@@ -146,17 +157,17 @@ class RowMaker:
                 " ".join(texts[:3]).upper(),
                 _AWKWARD_TEXT.join(texts[:2]),
             ]
-            yield Trial(f"unusual text in {column.name}", self._with(column, awkward))
+            yield self._with("unusual text", column, awkward)
         elif values.dtype == STRING and all(isinstance(value, str) for value in values):
-            yield Trial(f"an unseen category in {column.name}", self._with(column, _UNSEEN))
+            yield self._with("an unseen category", column, _UNSEEN)
             if self.with_missing_strings:
-                yield Trial(f"a missing value in {column.name}", self._with(column, MISSING))
+                yield self._with("a missing value", column, MISSING)
         elif values.dtype.kind in "iuf":
             if values.dtype.kind == "f":
-                yield Trial(f"NaN in {column.name}", self._with(column, np.nan))
+                yield self._with("NaN", column, np.nan)
             seen = np.unique(values[np.isfinite(values)])
             if 0 < len(seen) <= min(_FEW_CATEGORIES, len(values) // 2):
-                yield Trial(f"an unseen value in {column.name}", self._with(column, seen[-1:] + 1))
+                yield self._with("an unseen value", column, seen[-1:] + 1)
 
     def _varied(self) -> Rows:
         """More rows like those of a small sample."""
@@ -167,7 +178,8 @@ class RowMaker:
         return rows
 
     def _at(self, data: Data, rows: Rows) -> Rows:
-        return self.graph.evaluate(dict(zip(self.source.edges, rows, strict=True)), data.edges)
+        values = self.graph.evaluate(self.inputs(rows), data.edges)
+        return [values[edge] for edge in data.edges]
 
     def _drivers(self, jumps: Thresholds, rows: Rows) -> Iterator[Driver]:
         targets = np.array(self._some(np.unique(jumps.columns).tolist(), 1024), int)
@@ -229,16 +241,19 @@ class RowMaker:
             merged.append(Thresholds(group[0].data, *map(np.concatenate, (columns, values))))
         return merged
 
-    def _trials(self, takes: Callable[[Rows], bool]) -> Iterator[Trial]:
-        base = self.sample
-        if np.sum(~self._tied(base)) < _FEW_ROWS and takes(varied := self._varied()):
-            base = _joined([base, varied])
-            yield Trial(None, varied)
+    @cached_property
+    def ordinary(self) -> Rows:
+        """The sample, with more rows like it if it has too few."""
+        if np.sum(~self._tied(self.sample)) < _FEW_ROWS and self._takes(varied := self._varied()):
+            return _joined([self.sample, varied])
+        return self.sample
+
+    def _trials(self) -> Iterator[Trial]:
         steps = self._thresholds()
         for jumps in steps:
             try:
                 count = max(_ROWS_ON_THRESHOLDS // len(steps), _FEW_ROWS)
-                yield Trial(None, self._on_thresholds(jumps, base, count))
+                yield Trial(self._on_thresholds(jumps, self.ordinary, count))
             except ValueError:  # A step in between takes only some values, as an encoder does.
                 continue
         for column in self._some(self._columns, _COLUMNS_WITH_FAULTS):
@@ -246,28 +261,36 @@ class RowMaker:
 
     def _tied(self, rows: Rows) -> NDArray[np.bool_]:
         tied = np.zeros(len(rows[0]), bool)
-        for data, find in self.graph.ties:
-            if not self.graph.is_blocked(data.edges):
-                tied |= find(table_like(data.example, self._at(data, rows)))
+        for step, find in self.graph.ties:
+            if not self.graph.is_blocked(step.data.edges):
+                tied |= find(table_like(step.data.example, self._at(step.data, rows)))
         return tied
 
-    def make(self, estimator: Any, methods: Sequence[str]) -> tuple[Rows, list[Trial]]:
+    def _takes(self, *parts: Rows) -> bool:
+        return takes(self.estimator, self.methods, self.table(_joined(parts)))
+
+    def make(self) -> tuple[Rows, list[Trial]]:
         """The rows to compare on, and those that the estimator rejects."""
-
-        def takes_rows(rows: Rows) -> bool:
-            return takes(estimator, methods, self.table(rows))
-
-        trials = list(self._trials(takes_rows))
-        good, bad = accepted(
-            len(trials),
-            lambda span: not span or takes_rows(_joined([trials[index].rows for index in span])),
-        )
-        rows = _joined([self.sample, *(trials[index].rows for index in good)])
+        by_fault: dict[str, list[Trial]] = {}
+        for trial in self._trials():
+            by_fault.setdefault(trial.fault, []).append(trial)
+        taken, rejected = [self.ordinary], []
+        # An estimator that takes a fault in one column mostly takes it in all.
+        for trials in by_fault.values():
+            takes_all = len(trials) > 1 and self._takes(*(trial.rows for trial in trials))
+            for trial in trials:
+                if takes_all or self._takes(trial.rows):
+                    taken.append(trial.rows)
+                elif trial.fault:
+                    rejected.append(trial)
+        rows = _joined(taken)
         tied = self._tied(rows)
-        if tied.any() and not tied.all():
+        if tied.all():
+            self.graph.block_outputs(self.graph.ties[-1].step, _ALL_TIED)
+        elif tied.any():
             self.graph.notes.append(
                 f"The check leaves out {tied.sum()} of {len(tied)} rows, for which scikit-learn "
                 "has no one answer, as at a tie."
             )
             rows = [tensor[~tied] for tensor in rows]
-        return rows, [trials[index] for index in bad if trials[index].fault]
+        return rows, rejected

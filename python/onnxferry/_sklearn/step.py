@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import importlib
 import inspect
 import warnings
 from collections.abc import Callable, Sequence
@@ -16,7 +17,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from onnxferry._graph import Agreement, Edge, Graph, Input, Operator, attribute
 from onnxferry._operators import estimator_translator
 from onnxferry._sklearn.data import Block, Data, tensors_of
-from onnxferry._sklearn.reading import Reading, Thresholds, Ties, dtype_name
+from onnxferry._sklearn.reading import Application, Reading, Thresholds, Ties, dtype_name
 from onnxferry._sklearn.tables import (
     STRING,
     decode_texts,
@@ -32,11 +33,9 @@ _REVERSED = {"inverse_transform": ".inverse_transform"}
 _BRANCHING_CONTAINERS = ("ColumnTransformer", "FeatureUnion")
 
 
-def release() -> tuple[int, ...]:
-    """Of scikit-learn, such as (1, 9)."""
-    import sklearn
-
-    return tuple(int(part) for part in sklearn.__version__.split(".")[:2])
+def release(library: str = "sklearn") -> tuple[int, ...]:
+    """Such as (1, 9)."""
+    return tuple(map(int, importlib.import_module(library).__version__.split(".")[:2]))
 
 
 def quietly(estimator: Any, method: str, table: Any) -> Any:
@@ -65,17 +64,33 @@ class Step:
 
     def call(self, table: Any) -> Any:
         if table is self.data.example:
-            return self._on_example
+            return self.result
         return quietly(self.estimator, self.method, table)
 
+    @property
+    def _application(self) -> Application:
+        return Application(self.path, self.estimator, self.method, self.data)
+
     @cached_property
-    def _on_example(self) -> Any:
+    def result(self) -> Any:
+        """On the example."""
         return quietly(self.estimator, self.method, self.data.example)
 
-    def _add(self, node: Operator, table_of: Callable[[Sequence[Any]], Any]) -> Data:
+    @property
+    def result_dtype(self) -> str:
+        return dtype_name(dense(self.result).dtype)
+
+    def _add(
+        self,
+        node: Operator,
+        table_of: Callable[[Sequence[Any]], Any],
+        operands: Sequence[Block] = (),
+    ) -> Data:
         """The node's reference is the live estimator, on the table that its inputs stand for."""
-        result = Data.of_node(self.graph.add(node).node, self.call(self.data.example))
+        result = Data.of_node(self.graph.add(node).node, self.result)
         node.reference = lambda *arrays: tensors_of(self.call(table_of(arrays)), result.blocks)
+        rounds = node.agreement > Agreement.DISCRETE
+        self.graph.pass_on_rounding(operands or self.data.blocks, result, rounds)
         return result
 
     def _node(
@@ -84,7 +99,9 @@ class Step:
         return Operator(self.path, op, inputs, _attributes(attributes), lambda *_: [], agreement)
 
     def _table(self, arrays: Sequence[Any]) -> Any:
-        return table_like(self.data.example, arrays)
+        """The example itself where it is equal, since its result is known."""
+        example, table = self.data.example, table_like(self.data.example, arrays)
+        return example if type(table) is np.ndarray and np.array_equal(table, example) else table
 
     def apply(self, op: str, agreement: Agreement, /, **attributes: Any) -> Data:
         """Adds the C++ operator that computes this step from the data as one matrix.
@@ -96,7 +113,13 @@ class Step:
             self.call(self.data.example)  # Its own error names the cell that is no number.
             return self.refuse("it is given both strings and numbers; split the columns by kind")
         inputs = self.graph.as_matrix(self.data).edges
-        return self._add(self._node(op, inputs, agreement, attributes), self._table)
+        return self.measured(self._add(self._node(op, inputs, agreement, attributes), self._table))
+
+    def measured(self, result: Data) -> Data:
+        """Has scikit-learn's own rounding error in this step's result measured."""
+        matrix = self.graph.as_matrix(self.data)
+        self.graph.applications[result.node] = self._application._replace(data=matrix)
+        return result
 
     def apply_to_columns(self, op: str, agreement: Agreement, /, **attributes: Any) -> Data:
         """As `apply`, with one vector for each column, of the types in `data.column_dtypes`."""
@@ -120,7 +143,7 @@ class Step:
             return Data(blocks, None)
         witnesses, table_of = self.graph.witnesses(self.data, [block.edge for block in blocks])
         node = self._node("combine", [b.edge for b in blocks] + witnesses, agreement, {})
-        result = self._add(node, lambda arrays: table_of(arrays[len(blocks) :]))
+        result = self._add(node, lambda arrays: table_of(arrays[len(blocks) :]), blocks)
 
         body = Graph()
         inputs = [body.add(Input("", dtype_name(block.dtype), [])) for block in blocks]
@@ -139,7 +162,7 @@ class Step:
         blocks = [block for part in parts for block in part.blocks]
         if any(part.example is None for part in parts):
             return Data(blocks, None)
-        data = Data(blocks, self.call(self.data.example))
+        data = Data(blocks, self.result)
         if not blocks:
             return self.refuse("it gives no columns")
         if is_frame(data.example) or isinstance(data.example, list):
@@ -167,6 +190,10 @@ class Step:
         """Reads a method of an estimator inside this one, by default on the same data."""
         return Step(self.graph, f"{self.path}/{name}", estimator, method, data or self.data).read()
 
+    def own(self, method: str) -> Data:
+        """Reads another method of this estimator."""
+        return replace(self, method=method).read()
+
     def note(self, sentence: str) -> None:
         if (note := f"{self.path}: {sentence}") not in self.graph.notes:
             self.graph.notes.append(note)
@@ -179,18 +206,18 @@ class Step:
 
     def ties_where(self, find: Callable[[Any], NDArray[np.bool_]]) -> None:
         """Has the check leave out the rows of a table for which scikit-learn has no one answer."""
-        self.graph.ties.append(Ties(self.data, find))
+        self.graph.ties.append(Ties(self._application, find))
 
     def refuse(self, reason: str) -> Data:
         """Reading goes on, so that every reason is reported at once."""
-        name = type(self.estimator).__name__
         key = (self.path, reason, *self.data.edges)  # Each method may find the same.
         if key not in self.graph.refusals:
-            node = self._node(name, self.data.edges, Agreement.EXACT, {"refused": reason})
-            self.graph.refusals[key] = self.graph.add(node)
+            self.graph.refusals[key] = self.graph.blocker(
+                self._application, reason, self.data.edges
+            )
         edge = self.graph.refusals[key]
         try:
-            return Data.of_node(edge.node, self.call(self.data.example))
+            return Data.of_node(edge.node, self.result)
         except Exception:  # Whatever an unknown or unfitted estimator raises.
             return Data([Block(edge, STRING)], None)
 

@@ -38,8 +38,7 @@ def take(table: Any, rows: Any = slice(None), columns: Any = None) -> Any:
 
 
 def columns_of(table: Any) -> list[Any]:
-    whole = table if is_frame(table) else dense(table)
-    return [take(whole, columns=index) for index in range(table.shape[1])]
+    return [column for _, column in table.items()] if is_frame(table) else list(dense(table).T)
 
 
 def _is_missing(item: Any) -> bool:
@@ -62,9 +61,11 @@ def dtype_of(values: Any) -> np.dtype[Any]:
         return STRING
     if declared.kind not in "OSUT":
         return cast("np.dtype[Any]", declared)
-    items = dense(values).ravel().tolist()
+    items = dense(values).ravel()
+    if any(isinstance(item, str | bytes) for item in items):
+        return STRING
     present = [item for item in items if item is not None and not _is_missing(item)]
-    if not present or any(isinstance(item, str | bytes) for item in present):
+    if not present:
         return STRING
     found = np.asarray(present).dtype
     return found if len(present) == len(items) else np.result_type(found, np.float64)
@@ -105,11 +106,14 @@ def _restored(tensor: NDArray[Any]) -> NDArray[Any]:
     return values
 
 
-def _series_like(example: Any, values: NDArray[Any]) -> Any:
-    series = type(example)(values, name=example.name, dtype=values.dtype)
-    if hasattr(example.dtype, "categories"):
-        return series.astype("category")
-    return series.astype(example.dtype)
+def _column_of(dtype: Any, values: NDArray[Any]) -> Any:
+    """As pandas holds it."""
+    import pandas
+
+    if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+        return values.astype(dtype, copy=False)
+    series = pandas.Series(values, dtype=values.dtype)
+    return series.astype("category" if hasattr(dtype, "categories") else dtype)
 
 
 def table_like(example: Any, tensors: Sequence[NDArray[Any]]) -> Any:
@@ -117,10 +121,11 @@ def table_like(example: Any, tensors: Sequence[NDArray[Any]]) -> Any:
     parts = [_restored(tensor) for tensor in tensors]
     if is_frame(example):
         columns = [column for part in parts for column in part.reshape(len(part), -1).T]
-        table = type(example)(dict(enumerate(map(_series_like, columns_of(example), columns))))
-        return table.set_axis(example.columns, axis=1)
+        table = type(example)(dict(enumerate(map(_column_of, example.dtypes, columns))))
+        table.columns = example.columns
+        return table
     if hasattr(example, "iloc"):
-        return _series_like(example, parts[0])
+        return type(example)(_column_of(example.dtype, parts[0]), name=example.name)
     dtype = STRING if example.dtype.kind in "SUT" else example.dtype
     parts = [part.astype(dtype, copy=False) for part in parts]
     array = (

@@ -9,7 +9,12 @@ from typing import Any
 import numpy as np
 
 from onnxferry._sklearn.data import Data
-from onnxferry._sklearn.readers.forest import decision_trees, leaf_values, numbered
+from onnxferry._sklearn.readers.forest import (
+    decision_trees,
+    leaf_values,
+    numbered,
+    snapped_at_splits,
+)
 from onnxferry._sklearn.readers.scores import Head, above, largest, scored
 from onnxferry._sklearn.readers.trees import TREES, averaged_head
 from onnxferry._sklearn.step import Step, reads
@@ -47,6 +52,7 @@ def bagging(step: Step) -> Data:
     model, head = step.estimator, averaged_head(step)
     members, columns = model.estimators_, model.estimators_features_
     if _are_trees(model):
+        step = snapped_at_splits(step, members, columns)
         trees = decision_trees(step, members, columns) | leaf_values(members)
         return scored(step, "trees", head, divisor=len(members), **trees)
     if step.method == "decision_function" or not hasattr(model, "classes_"):
@@ -90,6 +96,7 @@ def boosted_classifier(step: Step) -> Data:
     if not _are_trees(model):
         votes, classes = _members(step, "predict"), model.classes_
         return scored(step, "ballot", head, votes, classes=classes, chosen=chosen, others=others)
+    step = snapped_at_splits(step, members)
     values = (
         np.where(member.tree_.value.argmax(axis=2) == np.arange(model.n_classes_), *weights)
         for member, *weights in zip(members, chosen, others, strict=True)
@@ -105,5 +112,6 @@ def boosted_regressor(step: Step) -> Data:
     weights = model.estimator_weights_[: len(members)]
     if not _are_trees(model):
         return scored(step, "median_of_members", None, _members(step, "predict"), weights=weights)
+    step = snapped_at_splits(step, members)
     trees = decision_trees(step, members, takes_nan=False) | leaf_values(members)
     return scored(step, "median_of_trees", weights=weights, turns=len(members), **trees)

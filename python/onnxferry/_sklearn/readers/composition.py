@@ -98,6 +98,6 @@ def transformed_target(step: Step) -> Data:
     model = step.estimator
     predicted = step.stacked([step.member("regressor_", model.regressor_, "predict")])
     restored = step.member("transformer_", model.transformer_, "inverse_transform", predicted)
-    if restored.example is not None and step.call(step.data.example).ndim == 1:
+    if restored.example is not None and step.result.ndim == 1:
         return step.graph.select(restored, 0)
     return restored

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from onnxferry._graph import Agreement
-from onnxferry._sklearn.data import Data, dense
+from onnxferry._sklearn.conditioning import MOST_ERROR
+from onnxferry._sklearn.data import Data
+from onnxferry._sklearn.readers.linear import linear
 from onnxferry._sklearn.readers.metrics import coincide, metric_attributes, whitener_of
 from onnxferry._sklearn.readers.scores import (
     Head,
@@ -19,13 +22,25 @@ from onnxferry._sklearn.readers.scores import (
     scored,
     smallest,
 )
-from onnxferry._sklearn.step import Step, reads
+from onnxferry._sklearn.step import Step, reads, release
+from onnxferry._sklearn.tables import dense
 
 
 def gaussians(step: Step, means: Any, whiteners: Any, peaks: Any, head: Head | None = None) -> Data:
     """Scores each mean as its peak, less half the squared length of the whitened difference."""
     arrays = [np.asarray(array) for array in (means, whiteners, peaks)]
     return scored(step, "gaussians", head, points=arrays[0], whiteners=arrays[1], offsets=arrays[2])
+
+
+def _ties_far_out(step: Step, best_score: Callable[[Any], NDArray[Any]]) -> None:
+    """Where a feature never varied, an outlier scores so low that the last digits decide."""
+
+    def ties(table: Any) -> NDArray[np.bool_]:
+        sizes = abs(best_score(table))
+        is_outlier = sizes > 16 * np.median(abs(best_score(step.data.example)))
+        return np.asarray(is_outlier & (4 * np.spacing(sizes) > MOST_ERROR[sizes.dtype.name]))
+
+    step.ties_where(ties)
 
 
 def _nearest(step: Step, points: Any, labels: Any) -> Data:
@@ -48,7 +63,14 @@ def centres(step: Step) -> Data:
 
 @reads("Birch")
 def birch(step: Step) -> Data:
-    return _nearest(step, step.estimator.subcluster_centers_, step.estimator.subcluster_labels_)
+    model = step.estimator
+    points, labels = model.subcluster_centers_, model.subcluster_labels_
+    if step.method == "predict" and step.data.dtype == points.dtype == np.float32:
+        # It keeps the centres' squared lengths in float32, and far from zero their rounding shows.
+        return linear(
+            step, -2 * points.astype(np.float64), model._subcluster_norms, smallest(labels)
+        )
+    return _nearest(step, points, labels)
 
 
 @reads("BisectingKMeans")
@@ -90,8 +112,7 @@ def gaussian_bayes(step: Step) -> Data:
     model = step.estimator
     with np.errstate(divide="ignore"):
         peaks = np.diagonal(model._joint_log_likelihood(model.theta_.astype(np.float64)))
-    # Where a feature never varied, all classes may score so low that rounding parts them.
-    step.ties_where(lambda table: model.predict_joint_log_proba(table).max(axis=1) < -1e5)
+    _ties_far_out(step, lambda table: model.predict_joint_log_proba(table).max(axis=1))
     scales = model.var_.astype(np.float64) ** -0.5
     return gaussians(step, model.theta_, scales, peaks, by_joint_likelihood(step))
 
@@ -111,8 +132,6 @@ def quadratic_discriminant(step: Step) -> Data:
 
 def _components(model: Any) -> tuple[NDArray[Any], NDArray[Any]]:
     """The means and whiteners, with the roundings that follow a fit in float32."""
-    import sklearn
-
     means, roots = model.means_, model.precisions_cholesky_
     if model.covariance_type in ("full", "tied"):
         roots = roots.reshape(-1, *roots.shape[-2:])
@@ -121,7 +140,7 @@ def _components(model: Any) -> tuple[NDArray[Any], NDArray[Any]]:
         return np.linalg.solve(transposed, np.array(white)[..., np.newaxis])[..., 0], roots
     precisions = (roots**2).reshape(len(means), -1)
     wide = precisions.astype(np.float64)
-    rounded = model.covariance_type == "diag" or sklearn.__version__.startswith("1.7.")
+    rounded = model.covariance_type == "diag" or release() < (1, 8)
     return means * (precisions if rounded else wide) / wide, np.sqrt(wide)
 
 
@@ -130,6 +149,7 @@ def mixture(step: Step) -> Data:
     model = step.estimator
     means, whiteners = _components(model)
     peaks = np.diagonal(model._estimate_weighted_log_prob(means))
+    _ties_far_out(step, model.score_samples)
     heads: dict[str, Head] = {
         "predict": largest(range(len(means))),
         "predict_proba": {"link": "softmax"},

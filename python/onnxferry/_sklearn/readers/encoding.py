@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onnxferry._graph import Agreement
-from onnxferry._sklearn.data import Data, dense
+from onnxferry._sklearn.data import Data
+from onnxferry._sklearn.readers.snapping import snapped
 from onnxferry._sklearn.step import Step, reads
-from onnxferry._sklearn.tables import STRING, tensor_of
+from onnxferry._sklearn.tables import STRING, dense, tensor_of
 
 _UNKNOWN = "\0unknown"
 
@@ -34,6 +35,11 @@ def _answers(encoder: Any, **settings: Any) -> tuple[Any, list[list[int]]]:
         return plain.transform(table), [[*range(count), *unknown] for count in counts]
 
 
+def _numbers_among(categories: NDArray[Any]) -> NDArray[Any]:
+    keys = tensor_of(categories)
+    return np.empty(0) if keys.dtype == STRING else keys
+
+
 def _encode(
     step: Step, op: str, categories: Sequence[Any], codes: Sequence[NDArray[Any]], **others: Any
 ) -> Data:
@@ -43,6 +49,7 @@ def _encode(
         if len(np.unique(keys)) < len(keys):
             return step.refuse(f"a tensor cannot tell all the categories of column {i} apart")
         others |= {f"categories{i}": keys, f"codes{i}": table}
+    step = snapped(step, lambda index, _: _numbers_among(categories[index]))
     return step.apply_to_columns(op, Agreement.DISCRETE, **others)
 
 

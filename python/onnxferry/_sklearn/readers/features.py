@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onnxferry._graph import Agreement
-from onnxferry._sklearn.data import Data, dense
+from onnxferry._sklearn.data import Data
 from onnxferry._sklearn.readers.snapping import snapped
 from onnxferry._sklearn.step import Step, reads
 
@@ -22,12 +22,9 @@ def padded_rows(rows: Sequence[Any], fill: float = np.nan) -> NDArray[Any]:
     return table
 
 
-def _result_dtype(step: Step) -> str:
-    return dense(step.call(step.data.example)).dtype.name
-
-
 @reads("Binarizer")
 def binarizer(step: Step) -> Data:
+    step = snapped(step, lambda *_: [step.estimator.threshold])
     step.jumps_at(np.arange(step.data.width), step.estimator.threshold)
     return step.apply("binarize", Agreement.DISCRETE, threshold=step.estimator.threshold)
 
@@ -36,7 +33,7 @@ def binarizer(step: Step) -> Data:
 def bins(step: Step) -> Data:
     model = step.estimator
     edges = padded_rows([edges[1:-1] for edges in model.bin_edges_])
-    step = snapped(step, list(edges))
+    step = snapped(step, lambda index, _: edges[index])
     columns, places = np.nonzero(~np.isnan(edges))
     step.jumps_at(columns, edges[columns, places])
     one_hot = {}
@@ -44,7 +41,7 @@ def bins(step: Step) -> Data:
         exists = np.arange(edges.shape[1] + 1) < model.n_bins_[:, np.newaxis]
         one_hot = {"one_hot": True, "kept": np.flatnonzero(exists)}
     return step.apply(
-        "discretize", Agreement.DISCRETE, edges=edges, dtype=_result_dtype(step), **one_hot
+        "discretize", Agreement.DISCRETE, edges=edges, dtype=step.result_dtype, **one_hot
     )
 
 
@@ -54,7 +51,7 @@ def monomials(step: Step) -> Data:
     # scikit-learn multiplies the last feature first.
     columns = [np.repeat(np.arange(len(row)), row)[::-1] for row in powers]
     factors = padded_rows([*columns, [0]], powers.shape[1])[:-1].astype(np.int64)
-    return step.apply("monomials", Agreement.ROUNDED, factors=factors.T, dtype=_result_dtype(step))
+    return step.apply("monomials", Agreement.ROUNDED, factors=factors.T, dtype=step.result_dtype)
 
 
 def _pieces(spline: Any, extrapolation: str) -> tuple[Any, Any, Any]:
@@ -90,6 +87,6 @@ def splines(step: Step) -> Data:
         Agreement.SUMMED,
         edges=edges,
         origins=origins,
-        dtype=_result_dtype(step),
+        dtype=step.result_dtype,
         **arrays,
     )

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from onnxferry._sklearn.readers.snapping import snapped
 from onnxferry._sklearn.step import Step
 
 Attributes = dict[str, Any]
@@ -41,6 +43,21 @@ def _before_rounding(thresholds: NDArray[np.float64]) -> NDArray[np.float64]:
     nearest = thresholds.astype(np.float32)
     other = np.nextafter(nearest, np.where(nearest > thresholds, -np.inf, np.inf).astype("f4"))
     return np.asarray((nearest.astype(np.float64) + other) / 2)
+
+
+def snapped_at_splits(step: Step, members: Sequence[Any], columns: Sequence[Any] = ()) -> Step:
+    """A split lies halfway between two values of its node, where a third often is."""
+
+    @cache
+    def splits() -> tuple[NDArray[Any], NDArray[Any]]:
+        features, thresholds = [], []
+        for index, tree in enumerate(member.tree_ for member in members):
+            own = tree.feature[inner := tree.children_left > 0]
+            features.append(columns[index][own] if columns else own)
+            thresholds.append(tree.threshold[inner])
+        return np.concatenate(features), _before_rounding(np.concatenate(thresholds))
+
+    return snapped(step, lambda index, _: splits()[1][splits()[0] == index], only_seen=True)
 
 
 def decision_trees(

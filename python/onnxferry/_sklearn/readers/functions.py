@@ -13,17 +13,22 @@ import numpy as np
 
 from onnxferry._graph import Agreement
 from onnxferry._sklearn.data import Data
+from onnxferry._sklearn.readers.snapping import Jumps, snapped
 from onnxferry._sklearn.reading import dtype_name
 from onnxferry._sklearn.step import Step, reads
 from onnxferry._sklearn.tables import STRING, dtype_of, is_frame
 
-_EXACT = "absolute fabs negative sign".split()
-_STEPPED = "ceil floor rint trunc".split()
+_EXACT = "absolute fabs negative".split()
+_JUMPS: dict[str, Jumps] = {
+    **dict.fromkeys(("ceil", "floor", "trunc"), lambda _, values: np.round(values)),
+    "rint": lambda _, values: np.floor(values) + 0.5,
+    "sign": lambda *_: [0],
+}
 _ROUNDED = """arccos arccosh arcsin arcsinh arctan arctanh cbrt cos cosh erf exp exp10 exp2 expit
     expm1 log log10 log1p log2 logit reciprocal sin sinh sqrt square tan tanh""".split()
 _AGREEMENTS = (
     dict.fromkeys(_EXACT, Agreement.EXACT)
-    | dict.fromkeys(_STEPPED, Agreement.DISCRETE)
+    | dict.fromkeys(_JUMPS, Agreement.DISCRETE)
     | dict.fromkeys(_ROUNDED, Agreement.ROUNDED)
 )
 # These change the container, and with `dtype` the type.
@@ -64,8 +69,9 @@ def elementwise(
     return whole.gather(parts)
 
 
-def numpy_function(step: Step, function: Callable[[Any], Any]) -> Data:
-    name = function.__name__
+def numpy_function(step: Step, function: Callable[[Any], Any], name: str = "") -> Data:
+    name = name or function.__name__
+    step = snapped(step, _JUMPS[name]) if name in _JUMPS else step
     return elementwise(step, function, "function", _AGREEMENTS[name], function=name)
 
 
@@ -86,7 +92,7 @@ def _read_function(step: Step, given: Any, keywords: dict[str, Any]) -> Data:
     if name in _AGREEMENTS and not keywords:
         return numpy_function(step, given)
     if name in ("round", "around") and keywords in ({}, {"decimals": 0}):
-        return elementwise(step, function, "function", Agreement.DISCRETE, function="rint")
+        return numpy_function(step, function, "rint")
     if name in _CONVERSIONS and set(keywords) <= {"dtype", "order", "copy"}:
         return step.data
     if name == "clip" and set(keywords) <= {"a_min", "a_max", "min", "max"}:

@@ -34,7 +34,7 @@ def indicator(step: Step) -> Data:
 
 @reads("SimpleImputer")
 def imputer(step: Step) -> Data:
-    model, result = step.estimator, step.call(step.data.example)
+    model, result = step.estimator, step.result
     statistics = model.statistics_
     # Columns in which it saw no value are dropped, and their statistic is NaN.
     flagged = model.indicator_.features_.tolist() if model.add_indicator else []

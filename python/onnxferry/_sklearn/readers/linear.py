@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from onnxferry._graph import Agreement
-from onnxferry._sklearn.data import Data, dense
+from onnxferry._sklearn.data import Data
 from onnxferry._sklearn.readers.scores import (
     BINARY_PROBABILITIES,
     Head,
@@ -17,7 +17,9 @@ from onnxferry._sklearn.readers.scores import (
     largest,
     scored,
 )
+from onnxferry._sklearn.readers.snapping import snapped
 from onnxferry._sklearn.step import Step, reads
+from onnxferry._sklearn.tables import dense
 
 
 def linear(
@@ -76,7 +78,11 @@ def _classifier_head(step: Step) -> Head:
     *("Perceptron", "RidgeClassifier", "RidgeClassifierCV", "SGDClassifier"),
 )
 def classifier(step: Step) -> Data:
-    return linear(step, step.estimator.coef_, step.estimator.intercept_, _classifier_head(step))
+    model, head = step.estimator, _classifier_head(step)
+    # Releases before 1.8 could fit two classes by a softmax, over the score and its negative.
+    if head == BINARY_PROBABILITIES and getattr(model, "multi_class", None) == "multinomial":
+        return linear(step, 2 * model.coef_, 2 * model.intercept_, head)
+    return linear(step, model.coef_, model.intercept_, head)
 
 
 @reads("LinearDiscriminantAnalysis")
@@ -113,6 +119,7 @@ def bernoulli_bayes(step: Step) -> Data:
     coef = model.feature_log_prob_ - absent
     threshold = model.binarize
     if threshold is not None:
+        step = snapped(step, lambda *_: [model.binarize])
         step.jumps_at(np.arange(step.data.width), threshold)
         # Beside float32, NumPy rounds a Python number, but not a float64 of its own.
         if np.result_type(step.data.dtype, threshold) == np.float32:

@@ -10,18 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onnxferry._graph import Agreement
-from onnxferry._sklearn.data import Data, dense
+from onnxferry._sklearn.data import Data
 from onnxferry._sklearn.readers.functions import numpy_function
 from onnxferry._sklearn.readers.scores import Head, above, largest, scored
 from onnxferry._sklearn.step import Step, reads, release
+from onnxferry._sklearn.tables import dense
 
 
 def _decided(step: Step, scores: Sequence[Data], head: Head) -> Data:
     return scored(step, "decide", head, [step.stacked(scores)])
-
-
-def _own(step: Step, method: str) -> Data:
-    return replace(step, method=method).read()
 
 
 def _members(step: Step, method: str) -> list[Data]:
@@ -62,7 +59,7 @@ def voting(step: Step) -> Data:
     model = step.estimator
     kind = getattr(model, "voting", None)
     if kind == "soft" and step.method == "predict":
-        return _decided(step, [_own(step, "predict_proba")], largest(model.classes_))
+        return _decided(step, [step.own("predict_proba")], largest(model.classes_))
     method = "predict_proba" if kind == "soft" else "predict"
     members = [step.member(name, member, method) for name, member in _named_members(step)]
     if step.method == "transform":
@@ -98,7 +95,7 @@ def stacking(step: Step) -> Data:
     model = step.estimator
     if step.method == "transform":
         return _stacked_features(step)
-    features = _own(step, "transform")
+    features = step.own("transform")
     result = step.member("final_estimator_", model.final_estimator_, step.method, features)
     encoders = getattr(model, "_label_encoder", None)
     multilabel = isinstance(encoders, list)
@@ -114,9 +111,13 @@ def stacking(step: Step) -> Data:
     return scored(step, "labels", None, [result], labels=labels[0])
 
 
+def _first_method(member: Any, methods: Sequence[str]) -> str:
+    return next((method for method in methods if hasattr(member, method)), methods[0])
+
+
 def _response(step: Step, name: str, member: Any, methods: Sequence[str]) -> tuple[Data, str]:
     """The first of the methods that a member has. Of two probabilities, it gives the second."""
-    method = next((method for method in methods if hasattr(member, method)), methods[0])
+    method = _first_method(member, methods)
     if method == "predict_log_proba":
         probabilities = _response(step, name, member, ["predict_proba"])[0]
         return numpy_function(step.on(probabilities), np.log), method
@@ -167,7 +168,7 @@ def one_vs_one(step: Step) -> Data:
     classes = model.classes_
     if step.method == "predict":
         head = _above_middle(step, classes) if len(classes) == 2 else largest(classes)
-        return _decided(step, [_own(step, "decision_function")], head)
+        return _decided(step, [step.own("decision_function")], head)
     table = step.validated()
     winners, confidences = [], []
     for index, member in enumerate(model.estimators_):
@@ -219,7 +220,7 @@ def chain(step: Step) -> Data:
 def calibrated_folds(step: Step) -> Data:
     model = step.estimator
     if step.method == "predict":
-        return _decided(step, [_own(step, "predict_proba")], largest(model.classes_))
+        return _decided(step, [step.own("predict_proba")], largest(model.classes_))
     folds = [
         _calibrated(replace(step, path=f"{step.path}/{index}", estimator=fold))
         for index, fold in enumerate(model.calibrated_classifiers_)
@@ -261,8 +262,7 @@ def thresholded(step: Step) -> Data:
     member = getattr(model, "estimator_", model.estimator)
     if step.method != "predict":
         return step.member("estimator_", member, step.method)
-    methods = np.atleast_1d(model._get_response_method()).tolist()
-    method = next((method for method in methods if hasattr(member, method)), methods[0])
+    method = _first_method(member, np.atleast_1d(model._get_response_method()).tolist())
     scores = step.member("estimator_", member, method)
     if scores.example is None:
         return scores
@@ -288,7 +288,7 @@ def constant(step: Step) -> Data:
     strategy = getattr(step.estimator, "strategy", None)
     if strategy == "stratified" or (strategy, step.method) == ("uniform", "predict"):
         return step.refuse(f'strategy="{strategy}" draws random labels')
-    result = step.call(step.data.example)
+    result = step.result
     parts = result if isinstance(result, list) else [result]
     rows = {f"row{index}": dense(part)[:1] for index, part in enumerate(parts)}
     any_block = Data(step.data.blocks[:1], step.data.example)

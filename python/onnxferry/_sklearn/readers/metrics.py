@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from onnxferry._sklearn.data import dense
+from onnxferry._sklearn.tables import dense
 
 _POWERS = {
     **dict.fromkeys(("cityblock", "l1", "manhattan"), 1),

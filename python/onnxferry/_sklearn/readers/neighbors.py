@@ -6,7 +6,6 @@ The search for the nearest rows is a step of its own, which all of an estimator'
 from __future__ import annotations
 
 import copy
-import warnings
 from dataclasses import replace
 from functools import cache
 from typing import Any, cast
@@ -15,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onnxferry._graph import Agreement, Operator
-from onnxferry._sklearn.data import Data, dense
+from onnxferry._sklearn.data import Data
 from onnxferry._sklearn.readers.distances import centering, kernel_axes, kernel_expansion
 from onnxferry._sklearn.readers.metrics import (
     coincide,
@@ -24,8 +23,8 @@ from onnxferry._sklearn.readers.metrics import (
     squared_lengths,
 )
 from onnxferry._sklearn.readers.scores import Head, form_of, inliers, largest, scored
-from onnxferry._sklearn.step import Step, reads
-from onnxferry._sklearn.tables import is_sparse, table_like
+from onnxferry._sklearn.step import Step, quietly, reads
+from onnxferry._sklearn.tables import dense, is_sparse, table_like
 
 # Bounds how far past the neighbours the check looks for ties.
 _MOST_COPIES = 32
@@ -92,9 +91,9 @@ def _nearest(step: Step) -> Data:
         return np.asarray(~((np.diff(distances) > least) | are_copies).all(axis=1))
 
     step.ties_where(ties)
-    dtype = step.call(step.data.example)[0].dtype.name
+    dtype = step.result[0].dtype.name
     result = _search(step, search, "nearest", count=search.n_neighbors, dtype=dtype)
-    node = cast(Operator, step.graph.nodes[result.edges[0].node])
+    node = cast(Operator, step.graph.nodes[result.node])
     live = node.reference
 
     def reference(*arrays: Any) -> list[Any]:
@@ -113,7 +112,7 @@ def _neighbors(step: Step, search: Any, count: int) -> Data:
 
 
 def _from_neighbors(step: Step, search: Any, count: int, op: str, **attributes: Any) -> Data:
-    return scored(step, op, None, [_neighbors(step, search, count)], **attributes)
+    return step.measured(scored(step, op, None, [_neighbors(step, search, count)], **attributes))
 
 
 def _within_radius(step: Step, search: Any, op: str, **attributes: Any) -> Data:
@@ -155,7 +154,7 @@ def _majority(step: Step) -> Data:
         f"labels{i}": np.insert(names, 0, names[0] if outliers is None else outliers[i])
         for i, names in enumerate(own.astype(classes[0].dtype) for own in classes)
     }
-    shares = replace(step, method="predict_proba").read()
+    shares = step.own("predict_proba")
     return step.combine("majority", Agreement.DISCRETE, [shares], **labels)
 
 
@@ -164,9 +163,7 @@ def _outlier_result(step: Step) -> NDArray[Any] | None:
     probe = _with(step.estimator, radius=0.0)
     rows = table_like(step.data.example, [dense(step.data.example)[:8] * 3 + 1])
     alone = [len(found) == 0 for found in probe.radius_neighbors(rows, return_distance=False)]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        shares = np.hstack(_by_output(probe, probe.predict_proba(rows)))
+    shares = np.hstack(_by_output(probe, quietly(probe, "predict_proba", rows)))
     return shares[alone.index(True)] if any(alone) else None
 
 
@@ -186,7 +183,8 @@ def predictor(step: Step) -> Data:
     attributes = _targets(model) | ({} if classifies else form_of(step))
     if hasattr(model, "kneighbors"):
         neighbors = _neighbors(step, model, model.n_neighbors)
-        return step.combine("neighbor_mean", Agreement.SUMMED, [neighbors], **attributes)
+        mean = step.combine("neighbor_mean", Agreement.SUMMED, [neighbors], **attributes)
+        return step.measured(mean)
     if not classifies:
         if not attributes["dtype"].startswith("float"):
             return step.refuse("no row of the sample has neighbours, so it shows no result's type")

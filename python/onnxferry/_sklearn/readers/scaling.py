@@ -8,13 +8,10 @@ from typing import Any
 import numpy as np
 
 from onnxferry._graph import Agreement
-from onnxferry._sklearn.data import Data, dense
+from onnxferry._sklearn.data import Data
 from onnxferry._sklearn.readers.snapping import snapped
 from onnxferry._sklearn.step import Step, reads, release
-
-
-def _is_sparse(step: Step) -> bool:
-    return hasattr(step.data.example, "toarray")
+from onnxferry._sklearn.tables import dense, is_sparse
 
 
 def _directed(step: Step, arrays: dict[str, Any]) -> dict[str, Any]:
@@ -30,7 +27,7 @@ def _op(step: Step, name: str) -> str:
 
 
 def _scale(step: Step, subtract: Any = None, divide: Any = None, **others: Any) -> Data:
-    if _is_sparse(step) and divide is not None:
+    if is_sparse(step.data.example) and divide is not None:
         divide, others["multiply"] = None, 1 / divide
     arrays = _directed(step, {"subtract": subtract, "divide": divide, **others})
     given = {name: array for name, array in arrays.items() if array is not None}
@@ -42,7 +39,7 @@ def _standardizing(scaler: Any, step: Step) -> dict[str, Any]:
     arrays = {"subtract": scaler.mean_} if scaler.with_mean else {}
     arrays |= {"divide": scaler.scale_} if scaler.with_std else {}
     dtype = dense(step.data.example).dtype
-    if _is_sparse(step) or dtype.kind != "f" or release() < (1, 8):
+    if is_sparse(step.data.example) or dtype.kind != "f" or release() < (1, 8):
         return arrays
     return {name: array.astype(dtype) for name, array in arrays.items()}
 
@@ -73,7 +70,7 @@ def robust(step: Step) -> Data:
 @reads("Normalizer")
 def normalizer(step: Step) -> Data:
     return step.apply(
-        "normalize", Agreement.SUMMED, norm=step.estimator.norm, sparse=_is_sparse(step)
+        "normalize", Agreement.SUMMED, norm=step.estimator.norm, sparse=is_sparse(step.data.example)
     )
 
 
@@ -106,14 +103,14 @@ def power(step: Step) -> Data:
 @reads("QuantileTransformer", "QuantileTransformer.inverse_transform")
 def quantiles(step: Step) -> Data:
     model = step.estimator
-    if _is_sparse(step):
+    if is_sparse(step.data.example):
         return step.refuse(
             "on sparse input it treats stored zeros apart, which a dense tensor cannot"
         )
     if step.method == "transform":
         # It jumps where a quantile repeats, and is steepest at the two ends.
         jumps = [np.r_[q[0], q[1:][np.diff(q) == 0], q[-1]] for q in model.quantiles_.T]
-        step = snapped(step, jumps)
+        step = snapped(step, lambda index, _: jumps[index])
     normal = model.output_distribution == "normal"
     return step.apply(
         _op(step, "quantile_transform"),

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from onnxferry._graph import Agreement
-from onnxferry._sklearn.data import Data, dense
+from onnxferry._sklearn.data import Data
 from onnxferry._sklearn.step import Step
+from onnxferry._sklearn.tables import dense
 
 Head = dict[str, Any]
 """What becomes of the scores: a link, and then a decision."""
@@ -19,9 +20,7 @@ BINARY_PROBABILITIES: Head = {"link": "logistic", "decision": "both_classes"}
 
 def form_of(step: Step) -> Head:
     """The type and rank that the estimator's own result has."""
-    example = dense(step.call(step.data.example))
-    dtype = "string" if example.dtype.kind in "OSUT" else example.dtype.name
-    return {"dtype": dtype, "ravel": example.ndim == 1}
+    return {"dtype": step.result_dtype, "ravel": dense(step.result).ndim == 1}
 
 
 def scored(

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onnxferry._graph import Operator
-from onnxferry._sklearn.data import Data, dense
+from onnxferry._sklearn.data import Data
 from onnxferry._sklearn.readers.scores import Head, above, largest, scored
 from onnxferry._sklearn.step import Step, reads
+from onnxferry._sklearn.tables import dense
 
 # With so few, a row of weights for each pair is faster than a product for each class.
 _FEW_CLASSES = 4
@@ -55,7 +56,7 @@ def _machine(step: Step, op: str, head: Head | None = None, **attributes: Any) -
     attributes |= {"kernel": model.kernel, "counts": model._n_support}
     result = scored(step.on(_as_floats(step)), op, head, intercept=model._intercept_, **attributes)
     # On unscaled features libsvm's sum loses digits. The check sees how many by moving them all.
-    cast(Operator, step.graph.nodes[result.edges[0].node]).reads_only_quantities = True
+    cast(Operator, step.graph.nodes[result.node]).reads_only_quantities = True
     return result
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import itertools
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -89,7 +90,7 @@ def _character_tables(model: Any, symbols: Mapping[str, int]) -> dict[str, Any]:
 
 def _count_given_terms(step: Step, **result: Any) -> Data:
     vocabulary = step.estimator.vocabulary_
-    node = step.graph.nodes[step.data.edges[0].node]
+    node = step.graph.nodes[step.data.node]
     if not isinstance(node, Input) or len(node.dims) != 2:
         return step.refuse("with analyzer=list, the model's input must be lists of terms")
     if "" in vocabulary:
@@ -106,6 +107,9 @@ def counts(step: Step) -> Data:
     result["dtype"] = np.dtype(model.dtype).name
     if model.analyzer is list:
         return _count_given_terms(step, **result)
+    is_utf8 = codecs.lookup(model.encoding).name in ("utf-8", "ascii")
+    if not is_utf8 and any(isinstance(text, bytes) for text in np.ravel(step.data.example)):
+        return step.refuse(f"it is given bytes in {model.encoding}; decode them first")
     word = None if (reason := _why_inexact(model)) else _word_of(model)
     if word is None:
         return step.refuse(str(reason))

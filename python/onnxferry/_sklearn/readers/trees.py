@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 
 from onnxferry._graph import Agreement
 from onnxferry._sklearn.data import Data
-from onnxferry._sklearn.readers.forest import decision_trees, histogram_trees, leaf_values, numbered
+from onnxferry._sklearn.readers.forest import (
+    decision_trees,
+    histogram_trees,
+    leaf_values,
+    numbered,
+    snapped_at_splits,
+)
 from onnxferry._sklearn.readers.scores import (
     BINARY_PROBABILITIES,
     Head,
@@ -55,6 +61,7 @@ def averaged_head(step: Step) -> Head:
 def forest(step: Step) -> Data:
     model = step.estimator
     members = getattr(model, "estimators_", [model])
+    step = snapped_at_splits(step, members)
     trees = decision_trees(step, members) | leaf_values(members)
     trees["divisor"] = len(members)
     head = averaged_head(step)
@@ -66,6 +73,7 @@ def forest(step: Step) -> Data:
 
 @reads("RandomTreesEmbedding")
 def embedding(step: Step) -> Data:
+    step = snapped_at_splits(step, step.estimator.estimators_)
     trees = decision_trees(step, step.estimator.estimators_)
     return step.apply("leaf_indicators", Agreement.EXACT, **trees)
 
@@ -76,6 +84,7 @@ def isolation(step: Step) -> Data:
 
     model = step.estimator
     columns = model.estimators_features_ if model._max_features != model.n_features_in_ else ()
+    step = snapped_at_splits(step, model.estimators_, columns)
     lengths = zip(model._decision_path_lengths, model._average_path_length_per_tree, strict=True)
     # The offset is a quantile of the training rows' scores, so rows do lie exactly on it.
     head = inliers() | {"threshold": -_ROUNDING} if step.method == "predict" else None
@@ -129,6 +138,7 @@ def gradient_boosting(step: Step) -> Data:
 
     model = step.estimator
     members = model.estimators_.ravel()
+    step = snapped_at_splits(step, members)
     trees = decision_trees(step, members, takes_nan=False) | leaf_values(members)
     trees |= {"turns": model.estimators_.shape[1], "scale": model.learning_rate}
     head = _boosted_head(step, {"decision": "at_least"})
@@ -166,7 +176,8 @@ def histogram_boosting(step: Step) -> Data:
     model = step.estimator
     if _link_of(model) not in _INVERSE_LINKS:
         return step.refuse(f"its loss has the link {_link_of(model)}, which has no translator")
-    step = snapped(step, _thresholds_by_column(model), only_seen=True)
+    thresholds = _thresholds_by_column(model)
+    step = snapped(step, lambda index, _: thresholds[index], only_seen=True)
     order, operands, counts = np.arange(model.n_features_in_), [], None
     if model.is_categorical_ is not None:
         categorical, numeric = order[model.is_categorical_], order[~model.is_categorical_]
