@@ -43,7 +43,6 @@ Value Normalize(Value x, const ImageNormalizeAttrs& attrs) {
 
 Value Crop(Value x, const ImageCropAttrs& attrs) {
   RequireImages(x);
-  Require(attrs.width > 0 && attrs.height > 0, "the width and the height must be positive");
   return Narrow(Narrow(x, kHeight, attrs.y, attrs.height), kWidth, attrs.x, attrs.width);
 }
 
@@ -55,7 +54,6 @@ Value Flip(Value x) {
 
 Value AdjustLighting(Value x, const LightingAttrs& attrs) {
   RequireRank(x, 3, "the image");
-  Require(attrs.alpha.size() == 3, "alpha must have 3 entries");
   if (x.size(kChannels) == 1) return x;
   RequireEqual(x.size(kChannels), 3, "the number of channels");
   std::vector<float> shifts;
@@ -136,6 +134,7 @@ Value ResizeBytes(Value x, const Size& height, const Size& width) {
 }
 
 Value ResizeTo(Value x, const Size& height, const Size& width, Filter filter) {
+  RequireAtLeast(x.count(), 1, "the number of pixels");
   RequireAtLeast(height, 1, "the new height");
   RequireAtLeast(width, 1, "the new width");
   if (height == x.size(kHeight) && width == x.size(kWidth)) return x;
@@ -155,7 +154,6 @@ Value ResizeTo(Value x, const Size& height, const Size& width, Filter filter) {
 
 Value Resize(Value x, const ImageResizeAttrs& attrs, const InterpolationAttrs& interpolation) {
   RequireImages(x);
-  Require(attrs.size.size() == 1 || attrs.size.size() == 2, "size must have 1 or 2 entries");
   Size width = attrs.size.front();
   Size height = attrs.size.back();
   if (attrs.keep_ratio && attrs.size.size() == 1) {
@@ -185,9 +183,9 @@ Value BorderColour(Value x, const BorderAttrs& attrs) {
 
 // A border may be wider than the image, which ONNX's Pad does not allow in every mode.
 Value Extend(Value x, int64_t axis, int64_t before, int64_t after, const BorderAttrs& attrs) {
-  Require(before >= 0 && after >= 0, "a margin must not be negative");
   if (before == 0 && after == 0) return x;
   const Size size = x.size(axis);
+  RequireAtLeast(size, 1, "the size of the image");
   const Value position = Iota(x.builder(), size + before + after) - before;
   const auto mirrored = [&](const Size& period, const Size& mirror) {
     const Value phase = Mod(position, period);

@@ -155,7 +155,7 @@ Value Ravel(Value coordinates, const IndexedShapeAttrs& attrs) {
 
 Value Unravel(Value positions, const IndexedShapeAttrs& attrs) {
   Value rest = Cast(positions, kInt64);
-  Values coordinates(std::max<size_t>(attrs.shape.size(), 1));
+  Values coordinates(attrs.shape.size());
   for (size_t axis = coordinates.size() - 1; axis > 0; --axis) {
     RequireAtLeast(attrs.shape[axis], 1, "a size of the shape");
     const Value quotient = rest / attrs.shape[axis];

@@ -20,16 +20,14 @@ Value TileUp(Value x, const TileAttrs& attrs) {
 }
 
 Value PadImage(Value x, const PadAttrs& attrs) {
-  Require(x.rank() == 4 || x.rank() == 5, "the input must have rank 4 or 5");
-  Require(attrs.pad_width.size() == 2 * x.rank(), "pad_width must have two entries for each axis");
+  RequireRank(x, std::ssize(attrs.pad_width) / 2, "the input");
   Sizes before, after;
   for (int64_t axis = 0; axis < x.rank(); ++axis) {
     before.emplace_back(attrs.pad_width[2 * axis]);
     after.emplace_back(attrs.pad_width[2 * axis + 1]);
-    const Size widest = Max(before[axis], after[axis]);
-    if (axis < 2) RequireEqual(widest, 0, "the padding of the batch and channel axes");
     if (attrs.mode == PadAttrs::Mode::kReflect) {
-      RequireAtLeast(x.size(axis), widest + 1, "the length of a reflected axis");
+      RequireAtLeast(x.size(axis), Max(before[axis], after[axis]) + 1,
+                     "the length of a reflected axis");
     }
   }
   constexpr const char* kModes[] = {"constant", "edge", "reflect"};

@@ -7,8 +7,6 @@
 namespace onnxferry::mxnet {
 namespace {
 
-constexpr int64_t kMxnet2 = 20000;
-
 // Demands vectors of the size of `axis`.
 ScaleAndShift Affine(Value x, int64_t axis, Value gamma, Value beta) {
   RequireFloat(x, "the data");
@@ -69,8 +67,7 @@ Values GroupNorm(Value x, Value gamma, Value beta, const GroupNormAttrs& attrs) 
   RequireRankAtLeast(x, 3, "the data");
   RequireRank(gamma, 1, "gamma");
   const int64_t groups = attrs.num_groups;
-  const bool per_channel =
-      gamma.size(0).known() ? gamma.size(0) != groups : attrs.mxnet_version >= kMxnet2;
+  const bool per_channel = gamma.size(0).known() ? gamma.size(0) != groups : attrs.is_mxnet2;
   const Size channels = x.size(1);
   Require(!channels.known() || channels.number() % groups == 0, "num_groups=", groups,
           " does not divide the ", ToString(channels), " channels");

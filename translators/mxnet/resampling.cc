@@ -16,7 +16,6 @@ void RequireImage(Value x, const std::string& what) {
 
 // No interpolation, but a deconvolution of each channel with a stored weight.
 Value UpSampleByWeight(Value x, Value weight, const UpSamplingAttrs& attrs) {
-  RequireAtLeast(attrs.num_filter, 1, "num_filter");
   RequireEqual(x.size(1), attrs.num_filter, "the data's channels");
   const WindowAxis axis = {.kernel = 2 * attrs.scale - attrs.scale % 2,
                            .stride = attrs.scale,
@@ -85,8 +84,7 @@ Size ResizedSize(Value x, int64_t axis, const BilinearResizeAttrs& attrs) {
 }
 
 Value BilinearResize(Value x, std::optional<Value> like, const BilinearResizeAttrs& attrs) {
-  Require(like.has_value() == (attrs.mode == BilinearResizeAttrs::Mode::kLike),
-          "mode=like takes a second input, and no other mode does");
+  attrs.RequireInputs(like.has_value());
   RequireImage(x, "the data");
   RequireFloat(x, "the data");
   if (like) RequireRank(*like, 4, "the second input");

@@ -69,11 +69,13 @@ Value ReshapeByCodes(Value x, const ReshapeAttrs& attrs) {
 // ONNX reads the codes 0 and -1 as MXNet does, and fails on the others, which shift the axes.
 Value ReshapeByInput(Translation& translation, Value x, Value codes) {
   RequireRank(codes, 1, "the shape");
+  const int64_t count = codes.size(0).number();
+  Require(count <= 2 * kMaxRank, "a shape cannot have ", count, " codes");
   if (const std::optional<Tensor> known = codes.data()) {
     return Reshape(x, Decode(known->ToVector<int64_t>(), x.shape(), kClassicCodes));
   }
   translation.Note("A shape that is computed at run time cannot hold the codes -2, -3 and -4.");
-  return Emit("Reshape", {x, Cast(codes, kInt64)}, {}, Sizes(codes.size(0).number(), kUnknownSize));
+  return Emit("Reshape", {x, Cast(codes, kInt64)}, {}, Sizes(count, kUnknownSize));
 }
 
 Value ReshapeByNumpyCodes(Value x, const CodedNewShapeAttrs& attrs) {

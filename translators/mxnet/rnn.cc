@@ -218,19 +218,6 @@ LayerResult AsScans(Value x, const Layer& layer, Value lengths, const RnnAttrs& 
   return result;
 }
 
-void RequireConsistent(const RnnAttrs& attrs) {
-  constexpr int64_t kMaxLayers = 1024;
-  Require(attrs.state_size > 0 && attrs.projection_size.value_or(1) > 0,
-          "state_size and projection_size must be positive");
-  Require(attrs.num_layers > 0 && attrs.num_layers <= kMaxLayers, "num_layers must be from 1 to ",
-          kMaxLayers);
-  Require(attrs.mode == Mode::kLstm || !(attrs.projection_size || attrs.clip_min),
-          "only an LSTM can have a projection or clip its state");
-  Require(
-      attrs.clip_min.has_value() == attrs.clip_max.has_value() && attrs.clip_min <= attrs.clip_max,
-      "lstm_state_clip_min and lstm_state_clip_max must both be given, and be in order");
-}
-
 void HandOutStates(std::span<const Value> states, const Size& batch, const RnnAttrs& attrs,
                    std::vector<Layer>& layers) {
   const Geometry geometry(attrs);
@@ -261,7 +248,6 @@ Values RunLayers(Value x, const std::vector<Layer>& layers, const RnnAttrs& attr
 
 // `rest` is the initial states, and then the lengths if they are used.
 Values Rnn(Value x, Value packed, std::span<const Value> rest, const RnnAttrs& attrs) {
-  RequireConsistent(attrs);
   const size_t state_count = attrs.mode == Mode::kLstm ? 2 : 1;
   const size_t expected = state_count + attrs.use_sequence_length;
   Require(rest.size() == expected, "expected ", expected + 2, " inputs, but found ",
@@ -349,7 +335,6 @@ Steps ScanIntegers(Value x, const Layer& layer, int64_t direction, const LstmSca
 
 Values QuantizedLstm(Value x, Value packed, Value state, Value cell, Value scale, Value shift,
                      const QuantizedRnnAttrs& attrs) {
-  RequireConsistent(attrs);
   RequireRank(x, 3, "the data");
   RequireDType(x, kUint8, "the data");
   RequireDType(packed, kFloat32, "the parameter vector");

@@ -30,7 +30,6 @@ Value SliceLike(Value x, Value like, const SliceLikeAttrs& attrs) {
 }
 
 Values SliceChannel(Value x, const SliceChannelAttrs& attrs) {
-  RequireAtLeast(attrs.num_outputs, 1, "num_outputs");
   const Size& size = x.size(attrs.axis);
   RequireAtLeast(size, attrs.num_outputs, "the length of the axis that is split");
   const Size length = attrs.squeeze_axis ? 1 : size / attrs.num_outputs;

@@ -19,7 +19,6 @@ Value DivideByRootOfWidth(Value x) {
 Value Projection(Value x, int64_t index, int64_t count, const HeadsAttrs& attrs) {
   RequireRank(x, 3, "the projections");
   RequireFloat(x, "the projections");
-  RequireAtLeast(attrs.heads, 1, "heads");
   const Size parts = Size(attrs.heads) * count;
   const Size width = x.size(2) / parts;
   if (width.known()) RequireEqual(x.size(2), width * parts, "the length of the last axis");
@@ -58,7 +57,6 @@ Value WeightedValues(Value x, Value attention, const HeadsAttrs& attrs) {
 // Sliding windows work on [batch, time, heads, width]. Each head has a dilation of its own.
 
 Size WindowLength(const SlidingWindowAttrs& attrs) {
-  RequireAtLeast(attrs.w, 0, "w");
   return Size(attrs.w) * (attrs.symmetric ? 2 : 1) + 1;
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "frontend/mxnet/attrs/release.h"
 #include "frontend/mxnet/node_facts.h"
 
 namespace onnxferry::mxnet {
@@ -83,9 +84,8 @@ SourceGraph GraphOfOperator(const SourceGraph& parent, const std::string& op, At
 
 void FusedAttrs::Read(AttrReader& read) {
   ProductAttrs::Read(read);
-  int64_t version = 0;
-  read("quantized", quantized).FromGraph("mxnet_version", version);
-  is_mxnet2 = version >= 20000;
+  read("quantized", quantized);
+  is_mxnet2 = SavedByMxnet2(read);
 }
 
 void FusedAttentionAttrs::Read(AttrReader& read) {

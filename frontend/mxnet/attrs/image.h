@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "frontend/attr_reader.h"
+#include "frontend/mxnet/attrs/bounds.h"
 
 namespace onnxferry::mxnet {
 
@@ -19,7 +20,10 @@ struct InterpolationAttrs {
 struct ImageResizeAttrs {
   Ints size;                // The width and the height, or one number for both.
   bool keep_ratio = false;  // Whether one number is for the shorter side alone.
-  void Read(AttrReader& read) { read.Required("size", size)("keep_ratio", keep_ratio); }
+  void Read(AttrReader& read) {
+    read.Required("size", size)("keep_ratio", keep_ratio);
+    Require(size.size() == 1 || size.size() == 2, "size must have 1 or 2 entries");
+  }
 };
 
 struct CvResizeAttrs {
@@ -41,6 +45,7 @@ struct ImageCropAttrs {
   int64_t height = 0;
   void Read(AttrReader& read) {
     read.Required("x", x).Required("y", y).Required("width", width).Required("height", height);
+    Require(width > 0 && height > 0, "the width and the height must be positive");
   }
 };
 
@@ -50,7 +55,10 @@ struct LightingAttrs {
                                               {55.46 * -0.5808, 4.794 * -0.0045, 1.148 * -0.8140},
                                               {55.46 * -0.5836, 4.794 * -0.6948, 1.148 * 0.4203}};
   std::vector<float> alpha;
-  void Read(AttrReader& read) { read.Required("alpha", alpha); }
+  void Read(AttrReader& read) {
+    read.Required("alpha", alpha);
+    Require(alpha.size() == 3, "alpha must have 3 entries");
+  }
 };
 
 struct BorderAttrs {
@@ -69,6 +77,8 @@ struct BorderAttrs {
          {{"0", kConstant}, {"1", kEdge}, {"2", kSymmetric}, {"3", kWrap}, {"4", kReflect}});
     read.Required("top", top).Required("bot", bottom);
     read.Required("left", left).Required("right", right)("value", value)("values", values);
+    for (int64_t margin : {top, bottom, left, right})
+      RequireWithin("a margin", margin, 0, kMaxElements);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/error.h"
 #include "frontend/attr_reader.h"
 
 namespace onnxferry::mxnet {
@@ -53,7 +54,10 @@ struct OneHotAttrs {
 // The shape that coordinates refer to.
 struct IndexedShapeAttrs {
   Ints shape;
-  void Read(AttrReader& read) { read.Required("shape", shape); }
+  void Read(AttrReader& read) {
+    read.Required("shape", shape);
+    Require(!shape.empty(), "shape must have at least one size");
+  }
 };
 
 struct BooleanMaskAttrs {

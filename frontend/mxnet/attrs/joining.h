@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/error.h"
 #include "frontend/attr_reader.h"
 
 namespace onnxferry::mxnet {
@@ -37,6 +38,10 @@ struct PadAttrs {
     read.RequirePresent("mode");
     read("mode", mode, {{"constant", kConstant}, {"edge", kEdge}, {"reflect", kReflect}});
     read.Required("pad_width", pad_width)("constant_value", constant_value);
+    Require(pad_width.size() == 8 || pad_width.size() == 10,
+            "pad_width must have two entries for each axis, of 4 or 5");
+    Require(Ints(pad_width.begin(), pad_width.begin() + 4) == Ints(4, 0),
+            "the batch and channel axes cannot be padded");
   }
 };
 

@@ -4,6 +4,8 @@
 
 #include "core/error.h"
 #include "frontend/attr_reader.h"
+#include "frontend/mxnet/attrs/bounds.h"
+#include "frontend/mxnet/attrs/release.h"
 
 namespace onnxferry::mxnet {
 
@@ -43,12 +45,12 @@ struct GroupNormAttrs {
   int64_t num_groups = 1;
   float eps = 1e-5F;
   bool output_mean_var = false;
-  int64_t mxnet_version = 0;
+  bool is_mxnet2 = false;
 
   void Read(AttrReader& read) {
     read("num_groups", num_groups)("eps", eps)("output_mean_var", output_mean_var);
-    read.FromGraph("mxnet_version", mxnet_version);
-    Require(num_groups > 0, "num_groups must be positive, but is ", num_groups);
+    is_mxnet2 = SavedByMxnet2(read);
+    RequirePositive("num_groups", num_groups);
   }
 };
 
@@ -72,6 +74,8 @@ struct L2NormalizationAttrs {
 };
 
 struct LocalResponseAttrs {
+  static constexpr int64_t kWidestWindow = 1 << 16;
+
   float alpha = 1e-4F;
   float beta = 0.75F;
   float knorm = 2;
@@ -79,7 +83,7 @@ struct LocalResponseAttrs {
 
   void Read(AttrReader& read) {
     read("alpha", alpha)("beta", beta)("knorm", knorm).Required("nsize", nsize);
-    Require(nsize > 0, "nsize must be positive, but is ", nsize);
+    RequireWithin("nsize", nsize, 1, kWidestWindow);
   }
 };
 

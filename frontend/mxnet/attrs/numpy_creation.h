@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "core/error.h"
 #include "frontend/mxnet/attrs/creation.h"
+#include "frontend/mxnet/attrs/release.h"
 
 namespace onnxferry::mxnet {
 
@@ -98,9 +99,7 @@ struct GridIndicesAttrs {
   Ints dimensions;
   DType dtype = kInt64;
   void Read(AttrReader& read) {
-    int64_t version = 0;
-    read.FromGraph("mxnet_version", version);
-    if (version < 20000) dtype = kInt32;
+    if (!SavedByMxnet2(read)) dtype = kInt32;
     ReadResultType(read, dtype).Required("dimensions", dimensions);
   }
 };

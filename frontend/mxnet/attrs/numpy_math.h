@@ -5,20 +5,10 @@
 
 #include "core/error.h"
 #include "frontend/attr_reader.h"
+#include "frontend/mxnet/attrs/release.h"
 #include "frontend/mxnet/attrs/slicing.h"
 
 namespace onnxferry::mxnet {
-
-// For the operators that MXNet 2.0 changed without renaming them.
-struct ReleaseAttrs {
-  bool is_mxnet2 = false;
-
-  void Read(AttrReader& read) {
-    int64_t version = 0;
-    read.FromGraph("mxnet_version", version);
-    is_mxnet2 = version >= 20000;
-  }
-};
 
 struct AroundAttrs {
   // By this many decimals, every number has overflowed or vanished.

@@ -3,7 +3,9 @@
 #include <optional>
 
 #include "core/error.h"
+#include "frontend/mxnet/attrs/bounds.h"
 #include "frontend/mxnet/attrs/joining.h"
+#include "frontend/mxnet/attrs/release.h"
 #include "frontend/mxnet/attrs/slicing.h"
 
 namespace onnxferry::mxnet {
@@ -17,9 +19,7 @@ struct InputListAttrs {
 struct NumpyConcatAttrs {
   ConcatAttrs concat;
   void Read(AttrReader& read) {
-    int64_t version = 0;
-    read.FromGraph("mxnet_version", version);
-    if (version < 20000) concat.dim = 0;
+    if (!SavedByMxnet2(read)) concat.dim = 0;
     concat.Read(read("axis", concat.dim));
   }
 };
@@ -111,7 +111,7 @@ struct WhichDiagonalAttrs {
   int64_t k = 0;
   void Read(AttrReader& read) {
     read("k", k);
-    Require(k >= -kMaxElements && k <= kMaxElements, "k is past the size limit");
+    RequireWithin("k", k, -kMaxElements, kMaxElements);
   }
 };
 

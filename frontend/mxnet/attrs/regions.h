@@ -2,11 +2,14 @@
 
 #include "core/error.h"
 #include "frontend/attr_reader.h"
+#include "frontend/mxnet/attrs/bounds.h"
 
 namespace onnxferry::mxnet {
 
 // Every operator that pools regions of interest divides each into a grid of bins.
 struct RegionAttrs {
+  static constexpr int64_t kMostSamples = 64;  // That an attribute may ask for, along a bin's side.
+
   Ints pooled_size;  // Rows and columns of bins.
   float spatial_scale = 1;
 
@@ -36,6 +39,7 @@ struct RoiAlignAttrs : RegionAttrs {
     RegionAttrs::Read(read);
     read("sample_ratio", sample_ratio)("position_sensitive", position_sensitive);
     read("aligned", aligned);
+    if (sample_ratio > 0) RequireWithin("sample_ratio", sample_ratio, 1, kMostSamples);
   }
 };
 
@@ -45,6 +49,7 @@ struct RotatedRoiAlignAttrs : RegionAttrs {
   void Read(AttrReader& read) override {
     RegionAttrs::Read(read);
     read("sampling_ratio", sampling_ratio);
+    if (sampling_ratio > 0) RequireWithin("sampling_ratio", sampling_ratio, 1, kMostSamples);
   }
 };
 
@@ -75,8 +80,8 @@ struct DeformablePsRoiPoolingAttrs : PsRoiPoolingAttrs {
     read("part_size", part_size)("sample_per_part", sample_per_part);
     read("trans_std", trans_std)("no_trans", no_trans);
     if (part_size == 0) part_size = pooled_size[0];
-    Require(part_size > 0 && sample_per_part > 0, "part_size=", part_size,
-            " and sample_per_part=", sample_per_part, " must be positive");
+    RequirePositive("part_size", part_size);
+    RequireWithin("sample_per_part", sample_per_part, 1, kMostSamples);
   }
 };
 

@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "frontend/attr_reader.h"
+#include "frontend/mxnet/attrs/bounds.h"
 
 namespace onnxferry::mxnet {
 
@@ -21,8 +22,8 @@ struct UpSamplingAttrs {
     read.RequirePresent("sample_type");
     read("sample_type", bilinear, {{"nearest", false}, {"bilinear", true}});
     read("multi_input_mode", sums_inputs, {{"concat", false}, {"sum", true}});
-    Require(scale >= 1 && scale <= kMaxScale, "scale must be from 1 to ", kMaxScale, ", but is ",
-            scale);
+    RequireWithin("scale", scale, 1, kMaxScale);
+    if (bilinear) RequirePositive("num_filter", num_filter);
   }
 };
 
@@ -51,6 +52,11 @@ struct BilinearResizeAttrs {
       Require(scale_height > 0 && scale_width > 0,
               "scale_height and scale_width must both be positive");
     }
+  }
+
+  void RequireInputs(bool has_second) const {
+    Require(has_second == (mode == Mode::kLike),
+            "mode=like takes a second input, and no other mode does");
   }
 };
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "frontend/attr_reader.h"
+#include "frontend/mxnet/attrs/bounds.h"
 
 namespace onnxferry::mxnet {
 
@@ -28,12 +29,16 @@ struct SliceLikeAttrs {
   void Read(AttrReader& read) { read("axes", axes); }
 };
 
+// Each part is an output of the node. An unrolled sequence has one for each step.
+inline constexpr int64_t kMostParts = 1 << 14;
+
 struct SliceChannelAttrs {
   int64_t num_outputs = 1;
   int64_t axis = 1;
   bool squeeze_axis = false;
   void Read(AttrReader& read) {
     read.Required("num_outputs", num_outputs)("axis", axis)("squeeze_axis", squeeze_axis);
+    RequireWithin("num_outputs", num_outputs, 1, kMostParts);
   }
 };
 
@@ -44,6 +49,9 @@ struct SplitAttrs {
   int64_t sections = 0;
   void Read(AttrReader& read) {
     read("indices", indices)("axis", axis)("squeeze_axis", squeeze_axis)("sections", sections);
+    Require(sections > 0 || !indices.empty(), "neither indices nor sections is given");
+    RequireWithin("the number of parts", sections > 0 ? sections : std::ssize(indices), 1,
+                  kMostParts);
   }
 };
 
@@ -56,7 +64,10 @@ struct DiagAttrs {
   int64_t k = 0;
   int64_t axis1 = 0;
   int64_t axis2 = 1;
-  virtual void Read(AttrReader& read) { read("k", k)("axis1", axis1)("axis2", axis2); }
+  virtual void Read(AttrReader& read) {
+    read("k", k)("axis1", axis1)("axis2", axis2);
+    RequireWithin("k", k, -kMaxElements, kMaxElements);
+  }
 };
 
 }  // namespace onnxferry::mxnet

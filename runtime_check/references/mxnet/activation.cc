@@ -39,7 +39,7 @@ Tensor Activation(const Tensor& x, const ActivationAttrs& attrs) {
     case kSoftRelu:
       return MapFloats(x, [](auto v) { return SoftRelu(v); });
     case kSoftSign:
-      return MapFloats(x, [](auto v) { return v / (1 + std::abs(v)); });
+      return SoftSign(x);
     case kLogSigmoid:
       return MapFloats(x, [](auto v) { return LogSigmoid(v); });
     case kMish:

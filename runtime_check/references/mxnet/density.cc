@@ -7,6 +7,7 @@
 
 #include "runtime_check/reference.h"
 #include "runtime_check/references/mxnet/common/elementwise.h"
+#include "runtime_check/references/mxnet/common/formulas.h"
 
 namespace onnxferry::mxnet {
 namespace {
@@ -30,15 +31,15 @@ double Exponential(double x, double lambda, double, bool is_log) {
 }
 
 double Poisson(double x, double lambda, double, bool is_log) {
-  return FromLog(x * std::log(lambda) - std::lgamma(x + 1) - lambda, is_log);
+  return FromLog(x * std::log(lambda) - LogGammaOf(x + 1) - lambda, is_log);
 }
 
 double Gamma(double x, double a, double b, bool is_log) {
-  return FromLog(a * std::log(b) + (a - 1) * std::log(x) - b * x - std::lgamma(a), is_log);
+  return FromLog(a * std::log(b) + (a - 1) * std::log(x) - b * x - LogGammaOf(a), is_log);
 }
 
 double NegativeBinomial(double x, double k, double p, bool is_log) {
-  const double ways = std::lgamma(x + k) - std::lgamma(x + 1) - std::lgamma(k);
+  const double ways = LogGammaOf(x + k) - LogGammaOf(x + 1) - LogGammaOf(k);
   return FromLog(ways + k * std::log(p) + x * std::log(1 - p), is_log);
 }
 
@@ -83,9 +84,9 @@ Tensor Dirichlet(const Tensor& x, const Tensor& alpha, const DensityAttrs& attrs
     for (int64_t j = 0; j < k; ++j) {
       const double a = alphas[i / run * k + j];
       total += a;
-      log += (a - 1) * std::log(samples[i * k + j]) - std::lgamma(a);
+      log += (a - 1) * std::log(samples[i * k + j]) - LogGammaOf(a);
     }
-    values.push_back(FromLog(log + std::lgamma(total), attrs.is_log));
+    values.push_back(FromLog(log + LogGammaOf(total), attrs.is_log));
   }
   const Shape shape = x.rank() == 1 ? Shape{1} : Shape(x.shape().begin(), x.shape().end() - 1);
   return Tensor::Of(shape, values).As(x.dtype());

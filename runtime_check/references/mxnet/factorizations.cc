@@ -41,6 +41,7 @@ Tensor AsColumns(const Tensor& x) { return x.Reshaped(Joined(x.shape(), {1})); }
 Tensor AsVectors(const Tensor& columns) { return kernels::Pick(columns, columns.rank() - 1, 0); }
 
 Tensor IdentityLike(const Tensor& x) {
+  Require(x.size(-1) == x.size(-2), "expected square matrices, but found ", ToString(x.shape()));
   const Tensor places = kernels::Iota(x.size(-1));
   return kernels::Expand(kernels::Equal(AsColumns(places), places), x.shape());
 }

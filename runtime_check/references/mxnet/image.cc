@@ -50,7 +50,6 @@ Tensor Flip(const Tensor& x) {
 Tensor AdjustLighting(const Tensor& x, const LightingAttrs& attrs) {
   if (x.size(2) == 1) return x;
   const std::vector<float>& alpha = attrs.alpha;
-  Require(alpha.size() == 3, "alpha must have 3 entries");
   std::vector<float> pca;
   for (const auto& row : LightingAttrs::kComponents) {
     pca.push_back(row[0] * alpha[0] + row[1] * alpha[1] + row[2] * alpha[2]);
@@ -84,7 +83,6 @@ std::vector<float> CubicWeights(float x) {
 }
 
 kernels::AxisTaps Taps(int64_t from, int64_t to, Filter filter, bool horizontal) {
-  kernels::CheckTapCount(to, 4);
   kernels::AxisTaps taps(to);
   for (int64_t i = 0; i < to; ++i) {
     const auto centre = static_cast<float>((i + 0.5) * Scale(from, to) - 0.5);
@@ -145,6 +143,7 @@ Tensor ResizeImages(const Tensor& x, int64_t height, int64_t width, Filter filte
   shape[axis] = height;
   shape[axis + 1] = width;
   if (shape == x.shape()) return x;
+  for (int64_t size : {height, width}) kernels::CheckTapCount(size, 4);
   if (filter == Filter::kNearest) return Nearest(Nearest(x, axis + 1, width), axis, height);
   if (filter != Filter::kLinear && !(filter == Filter::kCubic && IsFloat(x.dtype()))) {
     Refuse("this interpolation of OpenCV's has no reference implementation");
@@ -156,7 +155,6 @@ Tensor ResizeImages(const Tensor& x, int64_t height, int64_t width, Filter filte
 }
 
 Tensor Resize(const Tensor& x, const ImageResizeAttrs& attrs, const InterpolationAttrs& how) {
-  Require(attrs.size.size() == 1 || attrs.size.size() == 2, "size must have 1 or 2 entries");
   if (attrs.size.size() == 2) return ResizeImages(x, attrs.size[1], attrs.size[0], how.filter);
   const int64_t side = attrs.size[0];
   if (!attrs.keep_ratio) return ResizeImages(x, side, side, how.filter);
@@ -175,6 +173,7 @@ Tensor CvResize(const Tensor& x, const CvResizeAttrs& attrs, const Interpolation
 Tensor MakeBorder(const Tensor& x, const BorderAttrs& attrs) {
   using enum kernels::PadMode;
   constexpr kernels::PadMode kModes[] = {kConstant, kEdge, kSymmetric, kWrap, kReflect};
+  Require(x.count() > 0, "an image must not be empty");
   Tensors planes;
   for (int64_t c = 0; c < x.size(2); ++c) {
     // With more than four channels, OpenCV demands that all its four numbers are the same.

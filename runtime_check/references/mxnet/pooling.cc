@@ -86,6 +86,7 @@ Agreement PoolingAgreement(const SourceGraph& graph, const SourceNode& node) {
 }
 
 kernels::AxisTaps Bins(int64_t size, int64_t count) {
+  kernels::CheckTapCount(count, static_cast<double>(size) / count + 2);
   kernels::AxisTaps bins(count);
   for (int64_t i = 0; i < count; ++i) {
     const auto start = static_cast<int64_t>(std::floor(static_cast<double>(i * size) / count));

@@ -14,6 +14,7 @@
 #include "runtime_check/kernels/reduce.h"
 #include "runtime_check/kernels/sort.h"
 #include "runtime_check/reference.h"
+#include "runtime_check/references/mxnet/common/expect.h"
 #include "runtime_check/references/mxnet/common/open_shape.h"
 
 namespace onnxferry::mxnet {
@@ -128,21 +129,22 @@ Tensor RandInt(Interpreter& interpreter, const SourceNode& node, const RandIntAt
 }
 
 // For each line along the last axis, `count` places of a uniform draw among its running sums.
-Ints DrawClasses(const Tensor& weights, int64_t count) {
+Tensor DrawClasses(const Tensor& weights, int64_t count) {
   const int64_t classes = weights.size(-1);
   Require(classes > 0, "there is nothing to choose from");
   const Tensor sums = kernels::CumulativeSum(weights.As(kFloat64), weights.rank() - 1);
-  Ints drawn(NumElements({{weights.count() / classes, count}}));
+  Tensor result = Tensor::Uninitialized(kInt64, {weights.count() / classes, count});
+  const std::span<int64_t> drawn = result.mutable_values<int64_t>();
   for (int64_t i = 0; i < std::ssize(drawn); ++i) {
     const std::span line = sums.values<double>().subspan(i / count * classes, classes);
     drawn[i] = std::ranges::lower_bound(line, Draw()) - line.begin();
   }
-  return drawn;
+  return result;
 }
 
 Tensors Categorical(const Tensor& x, const CategoricalAttrs& attrs) {
   const int64_t count = NumElements(attrs.shape);
-  const Ints classes = DrawClasses(x, count);
+  const Ints classes = DrawClasses(x, count).ToVector<int64_t>();
   Shape shape = Joined(Shape{x.shape().begin(), x.shape().end() - 1}, attrs.shape);
   if (shape.empty()) shape = {1};
   const Tensor result = Tensor::Of(shape, classes).As(attrs.dtype);
@@ -157,12 +159,12 @@ Tensors Categorical(const Tensor& x, const CategoricalAttrs& attrs) {
 
 Tensor Multinomial(const std::optional<Tensor>& input, const MultinomialAttrs& attrs) {
   const Tensor weights = input.value_or(Tensor::Vector(attrs.pvals));
-  const int64_t classes = weights.size(-1);
+  ExpectRank(weights, 1, "pvals");
+  const int64_t classes = weights.count(), rows = NumElements(attrs.size);
+  const Tensor drawn = DrawClasses(weights, NumElements(Shape{rows, attrs.n}));
   Tensor counts = Tensor::Zeros(kInt64, Joined(attrs.size, {classes}));
-  for (int64_t row = 0; row < counts.count(); row += classes) {
-    for (int64_t drawn : DrawClasses(weights, attrs.n)) {
-      ++counts.mutable_values<int64_t>()[row + std::min(drawn, classes - 1)];
-    }
+  for (int64_t i = 0; int64_t id : drawn.values<int64_t>()) {
+    ++counts.mutable_values<int64_t>()[i++ / attrs.n * classes + std::min(id, classes - 1)];
   }
   return counts;
 }
@@ -173,7 +175,7 @@ Tensor Choice(std::span<const Tensor> inputs, const ChoiceAttrs& attrs) {
   if (attrs.replace && !attrs.weighted) return Integers(attrs.size, 0, choices);
   const Tensor weights = attrs.weighted ? inputs.back() : Tensor::Full(kFloat64, {choices}, 1);
   const int64_t count = NumElements(attrs.size);
-  if (attrs.replace) return Tensor::Of(attrs.size, DrawClasses(weights, count));
+  if (attrs.replace) return DrawClasses(weights, count).Reshaped(attrs.size);
   std::vector<double> keys = weights.ToVector<double>();
   for (double& key : keys) key = Gumbel(std::log(std::max(key, 0.0)), 1);
   return kernels::TopPositions(Tensor::Vector(keys), 0, kernels::Order::kDescending, count)

@@ -83,6 +83,10 @@ Tensor PoolBins(const Tensor& x, const Tensor& rois, const Layout& layout, const
   const int64_t height = x.size(2), width = x.size(3), bins = NumElements(layout.bins);
   Require(x.count() > 0 && x.size(1) % groups == 0, "the data's ", x.size(1),
           " channels must be a positive multiple of ", groups, ", on an image that is not empty");
+  // Up to here, a float holds the place of every pixel.
+  constexpr int64_t kLongestSide = 1 << 24;
+  Require(std::max(height, width) <= kLongestSide, "the image's sides must be at most ",
+          kLongestSide);
   const Tensor channels_last =
       kernels::Transpose(x.Reshaped({x.size(0), channels, groups, height * width}), {0, 3, 2, 1});
   return kernels::InFloatLane(channels_last, [&]<typename T>(const T* images) {
@@ -115,7 +119,7 @@ Tensor PoolBins(const Tensor& x, const Tensor& rois, const Layout& layout, const
 // Where one of the `bins` that divide a length is sampled.
 template <typename T>
 std::vector<T> SamplesOfBin(T start, T length, int64_t index, int64_t bins, int64_t ratio) {
-  constexpr int64_t kMostSamples = 4096;
+  constexpr int64_t kMostSamples = 1024;
   const T size = length / bins, count = ratio > 0 ? ratio : std::ceil(size);
   Require(count <= kMostSamples, "a bin would need ", count, " samples along one side");
   std::vector<T> samples;
@@ -238,8 +242,7 @@ Tensor DeformablePsRoiPooling(const Tensor& x, const Tensor& rois,
                               const std::optional<Tensor>& parts,
                               const DeformablePsRoiPoolingAttrs& attrs) {
   Require(parts.has_value() != attrs.no_trans, "there must be offsets, unless no_trans is set");
-  NumElements(Ints{attrs.sample_per_part, attrs.sample_per_part});
-  const int64_t side = attrs.part_size, classes = parts ? parts->size(1) / 2 : 1;
+  const int64_t side = parts ? attrs.part_size : 1, classes = parts ? parts->size(1) / 2 : 1;
   const Shape shape = {rois.size(0), 2 * classes, side, side};
   const Tensor offsets = parts.value_or(Tensor::Zeros(kFloat64, shape)).As(kFloat64);
   ExpectShape(offsets, shape, "the offsets");

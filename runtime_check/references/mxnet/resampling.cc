@@ -94,6 +94,7 @@ Tensor Interpolated(const Tensor& x, int64_t axis, int64_t count, bool align_cor
 
 Tensor BilinearResize(const Tensor& x, const std::optional<Tensor>& like,
                       const BilinearResizeAttrs& attrs) {
+  attrs.RequireInputs(like.has_value());
   const int64_t height =
       like ? like->size(2) : NewSize(x.size(2), attrs.height, attrs.scale_height, attrs);
   const int64_t width =

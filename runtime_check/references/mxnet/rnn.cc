@@ -66,7 +66,7 @@ std::vector<Cell> ReadCells(const Tensor& parameters, int64_t features,
 }
 
 Tensor Clipped(const Tensor& c, const RnnAttrs& attrs) {
-  if (!attrs.clip_min || !attrs.clip_max) return c;
+  if (!attrs.clip_min) return c;
   return kernels::MapFloats(c, [&]<typename T>(T v) {
     const T low = *attrs.clip_min;
     const T high = *attrs.clip_max;

@@ -55,6 +55,7 @@ void Transform(const Complex* x, size_t stride, std::span<const Complex> roots,
 
 // As cuFFT does, this leaves the inverse unscaled.
 std::vector<Complex> TransformLines(const std::vector<Complex>& lines, size_t n, int direction) {
+  if (lines.empty()) return {};
   std::vector<Complex> roots(n);
   for (size_t k = 0; k < n; ++k)
     roots[k] = std::polar(1.0, direction * 2 * std::numbers::pi * k / n);

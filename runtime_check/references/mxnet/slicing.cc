@@ -33,8 +33,8 @@ Tensor SliceLike(const Tensor& x, const Tensor& like, const SliceLikeAttrs& attr
 }
 
 Tensors SliceChannel(const Tensor& x, const SliceChannelAttrs& attrs) {
-  Require(attrs.num_outputs > 0 && x.size(attrs.axis) % attrs.num_outputs == 0, "a length of ",
-          x.size(attrs.axis), " cannot be split into ", attrs.num_outputs, " equal parts");
+  Require(x.size(attrs.axis) % attrs.num_outputs == 0, "a length of ", x.size(attrs.axis),
+          " cannot be split into ", attrs.num_outputs, " equal parts");
   return SplitAt(
       x, {.axis = attrs.axis, .squeeze_axis = attrs.squeeze_axis, .sections = attrs.num_outputs});
 }

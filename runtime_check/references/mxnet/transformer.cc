@@ -16,7 +16,7 @@ Tensor DivSqrtDim(const Tensor& x) {
 
 // Splits [time, batch, heads * count * width] into `count` of [batch * heads, time, width].
 Tensors Deinterleave(const Tensor& x, int64_t count, const HeadsAttrs& attrs) {
-  Require(x.rank() == 3 && attrs.heads > 0 && x.size(2) % attrs.heads == 0,
+  Require(x.rank() == 3 && x.size(2) % attrs.heads == 0,
           "the input must be [time, batch, a multiple of heads]");
   const int64_t width = x.size(2) / attrs.heads / count;
   const Tensor by_head = x.Reshaped({x.size(0), x.size(1) * attrs.heads, count * width});
@@ -49,10 +49,9 @@ class Windows {
   Windows(const Tensor& x, const Tensor& dilation, const SlidingWindowAttrs& attrs)
       : shape_{x.size(0), x.size(1), x.size(2)},
         dilations_(dilation.Reshaped({x.size(2)}).As(kInt32).ToVector<int64_t>()),
-        before_(attrs.w) {
+        before_(attrs.w),
+        length_(attrs.w + 1 + (attrs.symmetric ? attrs.w : 0)) {
     Require(x.rank() == 4, "the input must be [batch, time, heads, width]");
-    Require(attrs.w >= 0 && attrs.w < kMaxElements, "w is out of range: ", attrs.w);
-    length_ = attrs.w + 1 + (attrs.symmetric ? attrs.w : 0);
   }
 
   int64_t length() const { return length_; }
@@ -76,7 +75,7 @@ class Windows {
   Shape shape_;
   Ints dilations_;
   int64_t before_;
-  int64_t length_ = 0;
+  int64_t length_;
 };
 
 Tensor WindowScore(const Tensor& query, const Tensor& key, const Tensor& dilation,

@@ -27,10 +27,6 @@ Tensor HardSigmoid(const Tensor& x, const HardSigmoidAttrs& attrs) {
       x, [=]<typename T>(T v) { return std::clamp<T>(attrs.alpha * v + attrs.beta, 0, 1); });
 }
 
-Tensor SoftSign(const Tensor& x) {
-  return kernels::MapFloats(x, [](auto v) { return v / (1 + std::abs(v)); });
-}
-
 Tensor LogSigmoid(const Tensor& x) {
   return kernels::MapFloats(x, [](auto v) { return std::log(1 / (1 + std::exp(-v))); });
 }
@@ -58,13 +54,7 @@ Tensor ErfInv(const Tensor& x) {
       x, [=](double y) { return std::abs(y) <= 1 ? InverseErfOf(y) : outside; });
 }
 
-// lgamma itself writes the sign to a global, which threads must not share.
-Tensor LogGamma(const Tensor& x) {
-  return kernels::MapIn<double>(x, [](double v) {
-    int sign = 0;
-    return lgamma_r(v, &sign);
-  });
-}
+Tensor LogGamma(const Tensor& x) { return kernels::MapIn<double>(x, &LogGammaOf); }
 
 double DigammaOf(double x) {
   using std::numbers::pi;

@@ -63,7 +63,8 @@ Tensor GridGenerator(const Tensor& x, const GridGeneratorAttrs& attrs) {
   ExpectShape(x, attrs.warp ? shape : Shape{x.size(0), 6}, "the data");
   const int64_t height = shape[2], width = shape[3];
   const std::vector<double> data = x.ToVector<double>();
-  std::vector<double> grid(NumElements(shape));
+  Tensor result = Tensor::Uninitialized(kFloat64, shape);
+  const std::span<double> grid = result.mutable_values<double>();
   for (int64_t i = 0; i < std::ssize(grid); ++i) {
     const int64_t plane = i / (height * width), row = i / width % height, column = i % width;
     if (attrs.warp) {
@@ -75,7 +76,7 @@ Tensor GridGenerator(const Tensor& x, const GridGeneratorAttrs& attrs) {
                 affine[1] * (row * 2.0 / (height - 1) - 1) + affine[2];
     }
   }
-  return Tensor::Of(shape, grid).As(x.dtype());
+  return result.As(x.dtype());
 }
 
 Tensor BilinearSampler(const Tensor& x, const Tensor& grid) {

@@ -41,7 +41,6 @@ Values SplitAt(Value x, const SplitAttrs& attrs) {
     }
     parts = Split(x, attrs.axis, lengths);
   } else {
-    Require(!attrs.indices.empty(), "neither indices nor sections is given");
     for (size_t i = 0; i < attrs.indices.size(); ++i) {
       const Size end = i + 1 < attrs.indices.size() ? attrs.indices[i + 1] : size;
       parts.push_back(Narrow(x, attrs.axis, attrs.indices[i], end - attrs.indices[i]));

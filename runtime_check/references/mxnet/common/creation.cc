@@ -1,5 +1,6 @@
 #include "runtime_check/references/mxnet/common/creation.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "runtime_check/kernels/elementwise.h"
@@ -28,11 +29,11 @@ Tensor Linspace(const LinspaceAttrs& attrs) {
 }
 
 Tensor OnesOnDiagonal(const EyeAttrs& attrs) {
-  const int64_t columns = attrs.columns;
-  Tensor eye = Tensor::Zeros(kBool, {attrs.rows, columns});
-  for (int64_t row = 0; row < attrs.rows; ++row) {
-    const int64_t column = row + attrs.k;
-    if (column >= 0 && column < columns) eye.mutable_values<bool>()[row * columns + column] = true;
+  Tensor eye = Tensor::Zeros(kBool, {attrs.rows, attrs.columns});
+  const int64_t k = std::clamp(attrs.k, -attrs.rows, attrs.columns);
+  for (int64_t row = std::max<int64_t>(-k, 0); row < std::min(attrs.rows, attrs.columns - k);
+       ++row) {
+    eye.mutable_values<bool>()[row * attrs.columns + row + k] = true;
   }
   return eye.As(attrs.dtype);
 }

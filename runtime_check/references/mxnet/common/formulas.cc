@@ -66,8 +66,17 @@ Tensor Radians(const Tensor& x) {
   return MapInSingle(x, [](auto v) { return kPi / 180 * v; });
 }
 
+Tensor SoftSign(const Tensor& x) {
+  return kernels::MapFloats(x, [](auto v) { return v / (1 + std::abs(v)); });
+}
+
 Tensor Mish(const Tensor& x) {
   return kernels::MapFloats(x, [](auto v) { return v * std::tanh(std::log1p(std::exp(v))); });
+}
+
+double LogGammaOf(double x) {
+  int sign = 0;
+  return lgamma_r(x, &sign);
 }
 
 Tensor NotEqual(const Tensor& a, const Tensor& b) { return LogicalNot(kernels::Equal(a, b)); }

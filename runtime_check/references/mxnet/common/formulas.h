@@ -19,7 +19,11 @@ Tensor Inverse(const Tensor& x);
 Tensor Square(const Tensor& x);
 Tensor Degrees(const Tensor& x);
 Tensor Radians(const Tensor& x);
+Tensor SoftSign(const Tensor& x);
 Tensor Mish(const Tensor& x);
+
+// std::lgamma writes the sign to a global, which threads must not share.
+double LogGammaOf(double x);
 
 // These give bool.
 Tensor NotEqual(const Tensor& a, const Tensor& b);

@@ -24,7 +24,7 @@ kernels::Range RangeOf(int64_t size, std::optional<int64_t> begin, std::optional
                                   : lowest;
   const int64_t distance = step > 0 ? stop - first : first - stop;
   if (distance <= 0) return {0, 0};
-  return {first, (distance - 1) / std::abs(step) + 1, step};
+  return {first, std::abs((distance - 1) / step) + 1, step};
 }
 
 }  // namespace
