@@ -76,7 +76,20 @@ Patch PatchUnder(Value x, Value image, Value rows, Value columns) {
 }
 
 Value WeightedSums(const Patch& patch) {
-  return MatMul(MatMul(patch.rows, patch.pixels), MoveAxis(patch.columns, -1, -2));
+  auto sums_of = [&](Value pixels) {
+    return MatMul(MatMul(patch.rows, pixels), MoveAxis(patch.columns, -1, -2));
+  };
+  const Value x = patch.pixels, sums = sums_of(x);
+  // The zero weights of other bins would make NaN of a pixel that is not finite, so such pixels are
+  // counted apart. A NaN counts as both infinities.
+  auto with_infinities_apart = [&]() -> Values {
+    const Value rises = !(x < HUGE_VAL), falls = !(x > -HUGE_VAL);
+    Value y = sums_of(Where(rises | falls, 0, x));
+    y = Where(sums_of(Cast(rises, x.dtype())) > 0, y + HUGE_VAL, y);
+    return {Where(sums_of(Cast(falls, x.dtype())) > 0, y - HUGE_VAL, y)};
+  };
+  return If(ReduceAny(IsNaN(sums), AxisRange(0, sums.rank())), with_infinities_apart,
+            [&]() -> Values { return {sums}; })[0];
 }
 
 // For pixels [..., rows of bins, columns of bins, height, width], where each bin has a plane of its

@@ -116,4 +116,32 @@ POSITION_SENSITIVE = [
     ),
 ]
 
-CASES = ALIGNMENT + ROTATION + POOLING + POSITION_SENSITIVE
+
+def spoilt(channels):
+    """Images with a few pixels that are not finite, away from the edges."""
+
+    def draw(random):
+        pixels = random.uniform(-2, 2, (2, channels, 7, 8))
+        pixels[0, :, 2, 2], pixels[0, 1::2, 2, 3], pixels[1, :, 4, 5] = np.inf, -np.inf, np.nan
+        return pixels
+
+    return Values(draw, axes="N.HW")
+
+
+NOT_FINITE = [
+    Case(
+        f"_contrib_{op}",
+        f"spatial_scale=0.5 {attributes}",
+        spoilt(channels),
+        regions([[image, 1.3, 1.4, 12.6, 10.7] for image in (0, 1)]),
+        within=SUMS,
+    )
+    for op, attributes, channels in [
+        ("ROIAlign", "pooled_size=(2,3) aligned=True", 2),
+        ("ROIAlign", "pooled_size=(2,3) position_sensitive=True sample_ratio=2", 12),
+        ("PSROIPooling", "output_dim=2 pooled_size=3", 18),
+        (DEFORMABLE, "output_dim=2 pooled_size=3 group_size=3 sample_per_part=2 no_trans=1", 18),
+    ]
+]
+
+CASES = ALIGNMENT + ROTATION + POOLING + POSITION_SENSITIVE + NOT_FINITE
