@@ -75,7 +75,7 @@ def test_int8_data_is_pooled_joined_and_flattened_as_it_is(symbol):
     symbol.write_text(symbol_json([Node("_contrib_quantized_flatten", x, x[1], x[2])]))
     symbol.with_name("net-0000.params").write_bytes(params_bytes({}))
     ops = [node.op_type for node in onnx.load(export(symbol)).graph.node]
-    assert ops == ["QuantizeLinear", "MaxPool", "Concat", "Reshape"]
+    assert ops == ["IsNaN", "Where", "QuantizeLinear", "MaxPool", "Concat", "Reshape"]
 
 
 def test_runtime_runs_all_but_the_sum_on_integers(symbol):

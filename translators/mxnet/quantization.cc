@@ -14,9 +14,14 @@ RealRange Stated(const RealRange& range, DType dtype) {
   return dtype == kInt8 ? RealRange::Symmetric(range.Reach()) : range;
 }
 
-// An empty range makes NaN of a zero, which oneDNN turns into 127 for int8, and 0 for uint8.
+// oneDNN turns a NaN into 127 for int8, and into 0 for uint8. ONNX leaves it to the runtime.
+Value WithoutNaNs(Value x, DType dtype) {
+  return Where(IsNaN(x), dtype == kInt8 ? HUGE_VAL : 0, x);
+}
+
+// An empty range makes NaN of a zero.
 Value RoundInAnyRange(Value steps, DType dtype) {
-  return RoundTo(Where(IsNaN(steps), dtype == kInt8 ? 127 : 0, steps), dtype);
+  return RoundTo(WithoutNaNs(steps, dtype), dtype);
 }
 
 // QuantizeLinear divides where MXNet multiplies, which may tip a tie the other way. So it is not
@@ -42,7 +47,7 @@ Values QuantizeV2(Value x, const QuantizeAttrs& attrs) {
   const DType dtype = attrs.out_type;
   const RealRange range = GivenOrMeasured(x, attrs);
   const Value q = SuitsQuantizeLinear(x, range)
-                      ? QuantizeApart(x, StepOf(dtype, range), dtype)
+                      ? QuantizeApart(WithoutNaNs(x, dtype), StepOf(dtype, range), dtype)
                       : RoundInAnyRange(x * (StepsOf(dtype) / range.Reach()), dtype);
   return Stated(range, dtype).With(q);
 }
@@ -53,7 +58,7 @@ Values QuantizeInRange(Value x, Value min, Value max, const QuantizeInRangeAttrs
   const RealRange range = {min, max};
   const DType dtype = attrs.out_type;
   const Value q = SuitsQuantizeLinear(x, range)
-                      ? QuantizeApart(x, range.Reach() / Highest(dtype), dtype)
+                      ? QuantizeApart(WithoutNaNs(x, dtype), range.Reach() / Highest(dtype), dtype)
                       : RoundInAnyRange(x * (Highest(dtype) / range.Reach()), dtype);
   return Stated(range, dtype).With(q);
 }

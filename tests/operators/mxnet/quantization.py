@@ -51,6 +51,8 @@ CASES = [
         for reach in (0.1, 2.117904, 2.64, 3, 7.77, 123.68)
     ),
     from_floats(V2, calibrated(-3, 3), Edges(keep=lambda x: abs(x) < 10)),
+    from_floats(V2, calibrated(-3, 3), Values([np.nan, -np.inf, np.inf, 1])),
+    from_floats(V2, "out_type=auto", calibrated(0, 3), Values([np.nan, -np.inf, np.inf, 1])),
     from_floats(V2, Values(np.zeros((2, 3)))),
     from_floats(V2, "out_type=auto", calibrated(0, 0), Values([-1, 0, 1])),
     from_floats(V2, calibrated(-1.3, 1.3), RESTORED),
