@@ -5,19 +5,20 @@
 
 #include "onnx_emit/reductions.h"
 #include "translators/mxnet/common/elementwise.h"
+#include "translators/mxnet/common/joining.h"
 #include "translators/translator.h"
 
 namespace onnxferry::mxnet {
 namespace {
 
-Value FlatUnlessAlong(Value x, std::optional<int64_t> axis) {
-  return RequireNumbers(axis ? x : Reshape(x, {x.count()}));
+Value LinesOf(Value x, std::optional<int64_t> axis) {
+  return RequireNumbers(FlatWithoutAxis(x, axis));
 }
 
 // Positions come in the input's dtype.
 template <Value (*Find)(Value, int64_t, bool)>
 Value Search(Value x, const SearchAttrs& attrs) {
-  const Value lines = FlatUnlessAlong(x, attrs.axis);
+  const Value lines = LinesOf(x, attrs.axis);
   Value position = Find(lines, attrs.axis.value_or(0), attrs.keepdims || lines.rank() == 1);
   if (!attrs.axis && attrs.keepdims) position = Reshape(position, Sizes(x.rank(), 1));
   return Cast(position, x.dtype());
@@ -27,7 +28,7 @@ Value ArgMaxChannel(Value x) { return Search<ArgMaxOrNaN>(x, {.axis = 1}); }
 
 // The first k in order, or all if k is below 1.
 Ranked Rank(Value x, const SortAttrs& attrs, int64_t k = 0) {
-  const Value lines = FlatUnlessAlong(x, attrs.axis);
+  const Value lines = LinesOf(x, attrs.axis);
   const int64_t axis = attrs.axis.value_or(0);
   return TopK(lines, k > 0 ? Size(k) : lines.size(axis), axis, !attrs.is_ascend);
 }
@@ -39,7 +40,7 @@ Value ArgSort(Value x, const ArgSortAttrs& attrs) {
 }
 
 Value MaskOf(Value x, Value indices, std::optional<int64_t> axis) {
-  const Value zeros = FullLike(FlatUnlessAlong(x, axis), 0);
+  const Value zeros = FullLike(LinesOf(x, axis), 0);
   const Value ones = Full(x.builder(), x.dtype(), indices.shape(), 1);
   return Reshape(ScatterElements(zeros, indices, ones, axis.value_or(0)), x.shape());
 }

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <optional>
-
-#include "core/error.h"
 #include "frontend/attr_reader.h"
+#include "frontend/mxnet/attrs/bounds.h"
 
 namespace onnxferry::mxnet {
 
@@ -48,7 +46,7 @@ struct OffsetAttrs {
   int64_t offset = 0;
   void Read(AttrReader& read) {
     read("offset", offset);
-    Require(offset > -kMaxElements && offset < kMaxElements, "the offset is past the size limit");
+    RequireWithin("offset", offset, -kMaxElements, kMaxElements);
   }
 };
 
@@ -69,20 +67,6 @@ struct DeterminantAttrs {
 
 struct KhatriRaoAttrs {
   static void Read(AttrReader& read) { read.Ignore({"num_args"}); }
-};
-
-struct NumpyNormAttrs {
-  static constexpr int64_t kFlattened = -2;
-  static constexpr int64_t kFrobenius = 1;
-  static constexpr int64_t kNuclear = 2;
-
-  double ord = 2;
-  std::optional<Ints> axis;
-  bool keepdims = false;
-  int64_t flag = -1;
-  void Read(AttrReader& read) {
-    read("ord", ord)("axis", axis)("keepdims", keepdims)("flag", flag);
-  }
 };
 
 }  // namespace onnxferry::mxnet

@@ -6,20 +6,15 @@
 #include "runtime_check/kernels/reduce.h"
 #include "runtime_check/kernels/sort.h"
 #include "runtime_check/reference.h"
-#include "runtime_check/references/mxnet/common/axis.h"
+#include "runtime_check/references/mxnet/common/joining.h"
 
 namespace onnxferry::mxnet {
 namespace {
 
 using enum Agreement;
 
-struct Along {
-  Tensor x;
-  int64_t axis;
-
-  Along(const Tensor& input, std::optional<int64_t> given)
-      : x(given ? input : input.Reshaped({input.count()})),
-        axis(CheckedAxis(given.value_or(0), x.rank())) {}
+struct Along : AlongAxis {
+  using AlongAxis::AlongAxis;
 
   // Of the first k in order, or of all if k is below 1.
   Tensor Positions(bool ascend, int64_t k = 0) const {

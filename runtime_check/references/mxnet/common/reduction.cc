@@ -11,21 +11,8 @@
 #include "runtime_check/references/mxnet/common/formulas.h"
 
 namespace onnxferry::mxnet {
-namespace {
 
 using kernels::Reduction;
-
-template <typename Reducer>
-Tensor ReduceEachLine(const Tensor& lines, const Reducer& reducer) {
-  const Tensor wide = lines.As(kFloat64);
-  std::vector<double> results(lines.size(0));
-  for (size_t i = 0; i < results.size(); ++i) {
-    results[i] = reducer(wide.values<double>().subspan(i * lines.size(1), lines.size(1)));
-  }
-  return Tensor::Vector(results).As(lines.dtype());
-}
-
-}  // namespace
 
 std::vector<bool> MarkAxes(const Tensor& x, const Ints& axes) {
   std::vector<bool> is_listed(x.rank());
@@ -44,6 +31,15 @@ Tensor LinesAlong(const Tensor& x, const Ints& axes) {
   Shape matrix = {1, 1};
   for (int64_t axis : order) matrix[is_reduced[axis] ? 1 : 0] *= x.size(axis);
   return kernels::Transpose(x, order).Reshaped(matrix);
+}
+
+Tensor ReduceEachLine(const Tensor& lines, LineReducer reducer) {
+  const Tensor wide = lines.As(kFloat64);
+  std::vector<double> results(lines.size(0));
+  for (size_t i = 0; i < results.size(); ++i) {
+    results[i] = reducer(wide.values<double>().subspan(i * lines.size(1), lines.size(1)));
+  }
+  return Tensor::Vector(results).As(lines.dtype());
 }
 
 Tensor SumOfLines(const Tensor& lines) { return Reduce(lines, Reduction::kSum, {1}, false); }

@@ -2,8 +2,10 @@
 
 // MXNet's reducers, for the classic and the NumPy operators. Each keeps the dtype.
 
+#include <span>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "core/tensor.h"
 
 namespace onnxferry::mxnet {
@@ -13,7 +15,10 @@ std::vector<bool> MarkAxes(const Tensor& x, const Ints& axes);
 // A matrix with one row for each result of a reduction over `axes`.
 Tensor LinesAlong(const Tensor& x, const Ints& axes);
 
+using LineReducer = absl::FunctionRef<double(std::span<const double> line)>;
+
 // These reduce the last axis of a matrix.
+Tensor ReduceEachLine(const Tensor& lines, LineReducer reducer);
 Tensor SumOfLines(const Tensor& lines);
 Tensor MeanOfLines(const Tensor& lines);
 Tensor ProductOfLines(const Tensor& lines);
