@@ -1,7 +1,6 @@
 """Attributes that no sound file has are rejected by `run` as well as by `export`.
 
-`run` calls the references without the translators. These are not operator cases, since recording
-them would hang or crash MXNet.
+These are not operator cases, since recording them could hang or crash MXNet.
 """
 
 import numpy as np
@@ -16,9 +15,9 @@ REGIONS = [IMAGE, (1, 5)]
 DEFORMABLE = "spatial_scale=1 output_dim=1 pooled_size=2 group_size=2 no_trans=True"
 
 DAMAGED = [
-    ("_split_v2", f"sections={HUGE}", [(2, 3)], "the number of parts must be from 1 to"),
+    ("_split_v2", f"sections={HUGE}", [(2, 3)], "outputs are past the limit"),
     ("_split_v2", "indices=()", [(2, 3)], "neither indices nor sections"),
-    ("SliceChannel", f"num_outputs={2**40}", [(2, 0)], "num_outputs must be from 1 to"),
+    ("SliceChannel", "num_outputs=0", [(2, 3)], "num_outputs must be"),
     ("diag", f"k={-HUGE - 1}", [(3,)], "k must be from"),
     ("_ravel_multi_index", "shape=()", [(0, 3)], "shape must have at least one size"),
     ("Pad", "mode=edge pad_width=(-1,0,0,0,1,1,1,1)", [IMAGE], "cannot be padded"),

@@ -89,7 +89,7 @@ def test_a_bias_of_the_wrong_length_is_rejected(symbol):
     save_model(symbol.with_name("net"), [convolution("stem", x, 1)], weights)
     with pytest.raises(onnxferry.BadInputError, match="the bias"):
         export(symbol)
-    with pytest.raises(onnxferry.BadInputError, match="each vector"):
+    with pytest.raises(onnxferry.BadInputError, match="the bias"):
         onnxferry.run(symbol, np.ones((1, CHANNELS, 4, 4), np.float32))
 
 
