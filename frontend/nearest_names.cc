@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -27,8 +28,6 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-}  // namespace
-
 std::vector<std::string> NearestNames(std::string_view typed, std::span<const std::string> names) {
   const size_t allowed = std::max<size_t>(2, typed.size() / 3);
   std::set<std::pair<size_t, std::string_view>> ranked;
@@ -44,6 +43,8 @@ std::vector<std::string> NearestNames(std::string_view typed, std::span<const st
   }
   return nearest;
 }
+
+}  // namespace
 
 std::string DidYouMean(std::string_view typed, std::span<const std::string> names) {
   const std::vector<std::string> nearest = NearestNames(typed, names);

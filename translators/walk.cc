@@ -1,6 +1,7 @@
 #include "translators/walk.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_join.h"
@@ -133,7 +134,7 @@ class Walk : public Translation {
   }
 
   void Note(const std::string& sentence) override {
-    if (std::ranges::count(result_.notes, sentence) == 0) result_.notes.push_back(sentence);
+    if (noted_.insert(sentence).second) result_.notes.push_back(sentence);
   }
 
   int opset_needed() const { return opset_needed_; }
@@ -235,12 +236,17 @@ class Walk : public Translation {
     return model_.framework->ParameterType(model_.graph, consumer, slot, type_of);
   }
 
-  std::optional<TensorType> TypeExpectedByAnyConsumer(int parameter) const {
-    for (const SourceNode& consumer : model_.graph.nodes) {
-      for (int slot = 0; slot < consumer.inputs.size(); ++slot) {
-        if (consumer.inputs[slot].node != parameter) continue;
-        if (std::optional<TensorType> type = TypeExpectedBy(consumer, slot)) return type;
+  std::optional<TensorType> TypeExpectedByAnyConsumer(int parameter) {
+    if (uses_.empty()) {
+      uses_.resize(model_.graph.nodes.size());
+      for (const SourceNode& consumer : model_.graph.nodes) {
+        for (int slot = 0; slot < consumer.inputs.size(); ++slot) {
+          uses_[consumer.inputs[slot].node].emplace_back(&consumer, slot);
+        }
       }
+    }
+    for (const auto& [consumer, slot] : uses_[parameter]) {
+      if (std::optional<TensorType> type = TypeExpectedBy(*consumer, slot)) return type;
     }
     return std::nullopt;
   }
@@ -305,6 +311,9 @@ class Walk : public Translation {
   std::string path_;  // Its id, and then those of the nodes inside it.
   Place place_;
   std::vector<std::pair<int, Size>> left_open_;
+  // Each node's consumers, with their slots. Only a model without weights needs them.
+  std::vector<std::vector<std::pair<const SourceNode*, int>>> uses_;
+  std::set<std::string> noted_;
   int opset_needed_ = 0;
 };
 

@@ -127,7 +127,11 @@ Ints FeedingSlots(const SourceNode& node, int subgraph) {
   std::iota(slots.begin(), slots.end(), 0);
   int64_t slot = 0;
   for (std::string_view list : {"in_data_locs", "in_state_locs", "remain_locs"}) {
-    for (int64_t place : places(list)) slots.at(place) = slot++;
+    for (int64_t place : places(list)) {
+      Require(place >= 0 && place < std::ssize(slots), "node \"", node.name, "\" has no input ",
+              place);
+      slots[place] = slot++;
+    }
   }
   return slots;
 }
@@ -146,8 +150,9 @@ InputRole RoleInside(const SourceNode& node, int slot, const TypeLookup& type_of
     }
     const TypeLookup type_inside = [&](Edge edge) -> std::optional<TensorType> {
       const auto fed = slot_of.find(edge.node);
-      if (fed == slot_of.end()) return std::nullopt;
-      std::optional<TensorType> type = type_of(node.inputs.at(fed->second));
+      if (fed == slot_of.end() || fed->second < 0 || fed->second >= std::ssize(node.inputs))
+        return std::nullopt;
+      std::optional<TensorType> type = type_of(node.inputs[fed->second]);
       if (type && fed->second < sequences && !type->dims.empty()) {
         type->dims.erase(type->dims.begin());
       }

@@ -1,5 +1,7 @@
 #include "frontend/mxnet/parameter_types.h"
 
+#include <cmath>
+
 #include "frontend/mxnet/node_facts.h"
 
 namespace onnxferry::mxnet {
@@ -10,8 +12,14 @@ Dim SizeAttribute(const SourceNode& layer, std::string_view name) {
   return size > 0 ? Dim(size) : Dim();
 }
 
+// Sizes come from the file, so they are multiplied in doubles, which are exact within the limit.
+Dim WithinLimit(double size) {
+  Require(std::abs(size) <= kMaxElements, "a parameter of ", size, " elements is past the limit");
+  return static_cast<int64_t>(size);
+}
+
 Dim Times(const Dim& a, const Dim& b) {
-  return a.known() && b.known() ? Dim(a.size * b.size) : Dim();
+  return a.known() && b.known() ? WithinLimit(static_cast<double>(a.size) * b.size) : Dim();
 }
 
 Dim PerGroup(const Dim& channels, const SourceNode& layer) {
@@ -46,15 +54,15 @@ Dim PackedRnnSize(const SourceNode& layer, const Dims& data) {
   const auto mode = AttributeOr<std::string>(layer, "mode", "");
   const int64_t gates = mode == "lstm" ? 4 : mode == "gru" ? 3 : 1;
   const int64_t directions = AttributeOr(layer, "bidirectional", false) ? 2 : 1;
-  const auto layers = AttributeOr<int64_t>(layer, "num_layers", 1);
-  const auto hidden = AttributeOr<int64_t>(layer, "state_size", 0);
-  const auto projected = AttributeOr<int64_t>(layer, "projection_size", 0);
-  const int64_t output = projected > 0 ? projected : hidden;
-  const auto per_direction = [&](int64_t input) {
+  const double layers = AttributeOr<int64_t>(layer, "num_layers", 1);
+  const double hidden = AttributeOr<int64_t>(layer, "state_size", 0);
+  const double projected = AttributeOr<int64_t>(layer, "projection_size", 0);
+  const double output = projected > 0 ? projected : hidden;
+  const auto per_direction = [&](double input) {
     return gates * hidden * (input + output + 2) + hidden * projected;
   };
-  return directions *
-         (per_direction(features.size) + (layers - 1) * per_direction(directions * output));
+  return WithinLimit(directions * (per_direction(features.size) +
+                                   (layers - 1) * per_direction(directions * output)));
 }
 
 std::optional<Dims> ParameterDims(const SourceNode& layer, int slot, const Dims& data,
@@ -72,7 +80,7 @@ std::optional<Dims> ParameterDims(const SourceNode& layer, int slot, const Dims&
   }
   if (layer.op == "UpSampling") {
     const auto scale = AttributeOr<int64_t>(layer, "scale", 1);
-    const int64_t kernel = 2 * scale - scale % 2;
+    const Dim kernel = WithinLimit(2.0 * scale - scale % 2);
     return Dims{SizeAlong(data, 1), 1, kernel, kernel};
   }
   if (layer.op == "RNN") return Dims{PackedRnnSize(layer, data)};

@@ -1,7 +1,5 @@
 #include "frontend/mxnet/symbol.h"
 
-#include <limits>
-
 #include "frontend/files/in_context.h"
 #include "frontend/files/json.h"
 #include "frontend/mxnet/catalogue.h"
@@ -42,8 +40,8 @@ Dialect ReadDialect(const Json& root) {
 
 bool IsHint(std::string_view key) {
   // Old files spell these bare, and may put an input's name in front: "weight_lr_mult".
-  constexpr std::string_view kTrainingHints[] = {"ctx_group", "lr_mult", "wd_mult",
-                                                 "force_mirroring", "mirror_stage"};
+  constexpr std::string_view kTrainingHints[] = {
+      "ctx_group", "lr_mult", "wd_mult", "force_mirroring", "mirror_stage", "profiler_scope"};
   return (key.size() > 4 && key.starts_with("__") && key.ends_with("__")) ||
          key.starts_with("cudnn_") || IsAnyOf(key, {"workspace", "ctx"}) ||
          std::ranges::any_of(kTrainingHints, [&](auto hint) { return key.ends_with(hint); });
@@ -77,35 +75,134 @@ void CorrectSpelling(SourceNode& node) {
   if (node.op == "_npi_around") rename("decimal", "decimals");
 }
 
-class GraphParser {
- public:
-  GraphParser(const Dialect& dialect, int depth, int64_t& nodes_in_file)
-      : dialect_(dialect), depth_(depth), nodes_in_file_(nodes_in_file) {
-    Require(depth <= kMaxNesting, "subgraphs are nested more than ", kMaxNesting, " deep");
+// Gives the auxiliary inputs that the node now needs, and that the file does not have.
+std::vector<std::string> Upgrade(SourceNode& node, const Dialect& dialect) {
+  CorrectSpelling(node);
+  // Axis -1 used to mean the whole array.
+  if (dialect.version < kFirstVersionWithOptionalAxis && IsAnyOf(node.op, {"argmax", "argmin"}) &&
+      AttributeOr<int64_t>(node, "axis", 0) == -1) {
+    node.attributes.erase("axis");
   }
+  if (dialect.version >= kFirstVersionWithAuxiliaryInputs) return {};
+  return UnsavedAuxiliaryInputs(node);
+}
 
-  SourceGraph Parse(const Json& json) && {
-    const std::vector<Json> nodes = json["nodes"].Items();
-    Count(std::ssize(nodes));
-    next_unused_id_ = std::ssize(nodes);
-    for (const Json& node : nodes) {
-      const int id = std::ssize(positions_);
-      Append(InContext(absl::StrCat("node #", id), [&] { return ParseNode(node); }), id);
-      positions_.push_back(std::ssize(graph_.nodes) - 1);
-    }
-    if (graph_.nodes.size() == nodes.size()) graph_.ids_in_file.clear();
+void ReadDeclaredType(SourceNode& variable, const Dialect& dialect) {
+  variable.dtype = DTypeNumbered(AttributeOr<int64_t>(variable, "__dtype__", -1));
+  const Ints sizes = AttributeOr(variable, "__shape__", Ints());
+  if (sizes.empty() || sizes.size() > kMaxRank) return;
+  const int64_t least_known = dialect.numpy_shapes ? 0 : 1;
+  Dims& dims = variable.suggested_dims.emplace();
+  for (int64_t size : sizes) dims.push_back(size >= least_known ? Dim(size) : Dim());
+}
 
-    for (const Json& head : json["heads"].Items()) {
-      const Edge edge = InContext("heads", [&] { return ParseEdge(head); });
-      graph_.outputs.push_back({OutputName(graph_.nodes[edge.node], edge.output), edge});
+// The ids of all nodes, each after its producers: first what `roots` need, depth first, and then
+// the others. MXNet saves in such an order, but it also loads a file that was edited out of it.
+std::vector<int> ProducersFirst(const std::vector<SourceNode>& nodes, std::vector<Edge> roots) {
+  for (int id = 0; id < std::ssize(nodes); ++id) roots.push_back({id});
+  enum class State : std::uint8_t { kUnseen, kOnPath, kPlaced };
+  std::vector<State> states(nodes.size());
+  std::vector<std::pair<int, size_t>> path;  // Nodes, and how many inputs of each are placed.
+  const auto enter = [&](int id) {
+    Require(states[id] != State::kOnPath, "the graph has a cycle through node #", id);
+    if (states[id] == State::kPlaced) return;
+    states[id] = State::kOnPath;
+    path.emplace_back(id, 0);
+  };
+  std::vector<int> order;
+  for (Edge root : roots) {
+    for (enter(root.node); !path.empty();) {
+      auto& [id, placed] = path.back();
+      if (placed < nodes[id].inputs.size()) {
+        enter(nodes[id].inputs[placed++].node);
+        continue;
+      }
+      states[id] = State::kPlaced;
+      order.push_back(id);
+      path.pop_back();
     }
-    Require(!graph_.outputs.empty(), "the graph has no outputs");
-    graph_.attributes = {{"mxnet_version", absl::StrCat(dialect_.version)},
-                         {"is_np_shape", dialect_.numpy_shapes ? "True" : "False"}};
-    if (std::ranges::any_of(graph_.nodes, HasSparseStorage)) {
-      graph_.attributes.emplace("has_sparse_storage", "True");
+  }
+  return order;
+}
+
+// Puts a file's nodes in order and up to date. The edges that it is given hold the file's ids.
+SourceGraph Assemble(std::vector<SourceNode> nodes, const std::vector<Edge>& heads,
+                     const std::vector<int>& order, const Dialect& dialect) {
+  SourceGraph graph;
+  graph.nodes.reserve(nodes.size());
+  const auto append = [&](SourceNode node, int id_in_file) {
+    graph.nodes.push_back(std::move(node));
+    graph.ids_in_file.push_back(id_in_file);
+    return static_cast<int>(graph.nodes.size()) - 1;
+  };
+  std::vector<int> positions(nodes.size());
+  const auto resolve = [&](Edge edge) {
+    Require(edge.output == 0 || graph.nodes[positions[edge.node]].is_operator(), "node #",
+            edge.node, " is a variable, so it has no output ", edge.output);
+    return Edge{positions[edge.node], edge.output};
+  };
+  int next_unused_id = std::ssize(nodes);
+  for (int id : order) {
+    SourceNode& node = nodes[id];
+    for (Edge& input : node.inputs) input = resolve(input);
+    for (const std::string& input : Upgrade(node, dialect)) {
+      const std::string name = node.name.empty() ? input : absl::StrCat(node.name, "_", input);
+      node.inputs.push_back({append({SourceNode::Kind::kInput, name}, next_unused_id++)});
     }
-    return std::move(graph_);
+    positions[id] = append(std::move(node), id);
+  }
+  if (std::ranges::is_sorted(graph.ids_in_file)) graph.ids_in_file.clear();
+
+  for (Edge head : heads) {
+    const Edge edge = resolve(head);
+    graph.outputs.push_back({OutputName(graph.nodes[edge.node], edge.output), edge});
+  }
+  graph.attributes = {{"mxnet_version", absl::StrCat(dialect.version)},
+                      {"is_np_shape", dialect.numpy_shapes ? "True" : "False"}};
+  if (std::ranges::any_of(graph.nodes, HasSparseStorage)) {
+    graph.attributes.emplace("has_sparse_storage", "True");
+  }
+  return graph;
+}
+
+std::vector<Edge> ParseEdges(const Json& list, int64_t node_count) {
+  std::vector<Edge> edges;
+  for (const Json& entry : list.Items()) {
+    const std::vector<Json> fields = entry.Items();
+    Require(fields.size() == 2 || fields.size() == 3, "expected [node, output], but found ",
+            fields.size(), " numbers");
+    const int64_t id = fields[0].Integer();
+    const int64_t output = fields[1].Integer();
+    Require(id >= 0 && id < node_count, "it refers to node #", id, ", but the graph has ",
+            node_count, " nodes");
+    Require(output >= 0 && output < kMaxNodes, "no node has an output ", output);
+    edges.push_back({static_cast<int>(id), static_cast<int>(output)});
+  }
+  return edges;
+}
+
+class FileParser {
+ public:
+  explicit FileParser(const Dialect& dialect) : dialect_(dialect) {}
+
+  SourceGraph ParseGraph(const Json& json, int depth) {
+    Require(depth <= kMaxNesting, "subgraphs are nested more than ", kMaxNesting, " deep");
+    const std::vector<Json> entries = json["nodes"].Items();
+    const int64_t count = std::ssize(entries);
+    Count(count);
+    std::vector<SourceNode> nodes;
+    nodes.reserve(count);
+    for (const Json& entry : entries) {
+      nodes.push_back(InContext(absl::StrCat("node #", nodes.size()),
+                                [&] { return ParseNode(entry, count, depth); }));
+    }
+    const Json head_list = json["heads"];
+    const std::vector<Edge> heads =
+        InContext("heads", [&] { return ParseEdges(head_list, count); });
+    Require(!heads.empty(), "the graph has no outputs");
+    // MXNet binds a subgraph's variables in the order in which a walk from its outputs meets them.
+    const std::vector<int> order = ProducersFirst(nodes, depth > 0 ? heads : std::vector<Edge>());
+    return Assemble(std::move(nodes), heads, order, dialect_);
   }
 
  private:
@@ -115,27 +212,7 @@ class GraphParser {
             " nodes and outputs");
   }
 
-  void Append(SourceNode node, int id_in_file) {
-    graph_.nodes.push_back(std::move(node));
-    graph_.ids_in_file.push_back(id_in_file);
-  }
-
-  // Only nodes that came earlier can be named, which rules out cycles.
-  Edge ParseEdge(const Json& entry) const {
-    const std::vector<Json> fields = entry.Items();
-    Require(fields.size() == 2 || fields.size() == 3, "expected [node, output], but found ",
-            fields.size(), " numbers");
-    const int64_t id = fields[0].Integer();
-    const int64_t output = fields[1].Integer();
-    Require(id >= 0 && id < std::ssize(positions_), "it refers to node #", id,
-            ", which does not come before it");
-    const SourceNode& producer = graph_.nodes[positions_[id]];
-    Require(output >= 0 && output <= (producer.is_operator() ? std::numeric_limits<int>::max() : 0),
-            "it refers to output ", output, " of node #", id, ", which has no such output");
-    return {positions_[id], static_cast<int>(output)};
-  }
-
-  SourceNode ParseNode(const Json& json) {
+  SourceNode ParseNode(const Json& json, int64_t node_count, int depth) {
     SourceNode node{.name = json["name"].Text()};
     // Each generation of files has its own key, and the later ones win.
     for (const char* generation : {"param", "attr", "attrs"}) {
@@ -149,55 +226,24 @@ class GraphParser {
     if (op == "null") {
       Require(!node.name.empty(), "a variable has no name");
       node.kind = SourceNode::Kind::kInput;
-      ReadDeclaredType(node);
+      ReadDeclaredType(node, dialect_);
       return node;
     }
 
     node.op = op;
     Canonicalize(node);
-    for (const Json& input : json["inputs"].Items()) node.inputs.push_back(ParseEdge(input));
+    node.inputs = ParseEdges(json["inputs"], node_count);
     if (const std::optional<Json> subgraphs = json.Find("subgraphs")) {
       for (const Json& subgraph : subgraphs->Items()) {
-        node.subgraphs.push_back(GraphParser(dialect_, depth_ + 1, nodes_in_file_).Parse(subgraph));
+        node.subgraphs.push_back(ParseGraph(subgraph, depth + 1));
       }
     }
     Count(VisibleOutputCount(node) - 1);
-    Upgrade(node);
     return node;
   }
 
-  void ReadDeclaredType(SourceNode& variable) const {
-    variable.dtype = DTypeNumbered(AttributeOr<int64_t>(variable, "__dtype__", -1));
-    const Ints sizes = AttributeOr(variable, "__shape__", Ints());
-    if (sizes.empty() || sizes.size() > kMaxRank) return;
-    const int64_t least_known = dialect_.numpy_shapes ? 0 : 1;
-    Dims& dims = variable.suggested_dims.emplace();
-    for (int64_t size : sizes) dims.push_back(size >= least_known ? Dim(size) : Dim());
-  }
-
-  void Upgrade(SourceNode& node) {
-    CorrectSpelling(node);
-    if (dialect_.version < kFirstVersionWithAuxiliaryInputs) {
-      for (const std::string& input : UnsavedAuxiliaryInputs(node)) {
-        node.inputs.push_back({static_cast<int>(graph_.nodes.size()), 0});
-        Append({.kind = SourceNode::Kind::kInput,
-                .name = node.name.empty() ? input : absl::StrCat(node.name, "_", input)},
-               next_unused_id_++);
-      }
-    }
-    // Axis -1 used to mean the whole array.
-    if (dialect_.version < kFirstVersionWithOptionalAxis &&
-        IsAnyOf(node.op, {"argmax", "argmin"}) && AttributeOr<int64_t>(node, "axis", 0) == -1) {
-      node.attributes.erase("axis");
-    }
-  }
-
   Dialect dialect_;
-  int depth_;
-  int64_t& nodes_in_file_;
-  SourceGraph graph_;
-  std::vector<int> positions_;  // Where each of the file's nodes is in `graph_`.
-  int next_unused_id_ = 0;
+  int64_t nodes_in_file_ = 0;
 };
 
 }  // namespace
@@ -209,8 +255,7 @@ void Canonicalize(SourceNode& node) {
 
 SourceGraph ParseSymbol(std::string_view json) {
   const Json root = Json::Parse(json);
-  int64_t nodes = 0;
-  return GraphParser(ReadDialect(root), 0, nodes).Parse(root);
+  return FileParser(ReadDialect(root)).ParseGraph(root, 0);
 }
 
 }  // namespace onnxferry::mxnet

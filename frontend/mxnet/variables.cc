@@ -97,6 +97,24 @@ void InferInputTypes(SourceGraph& graph) {
   }
 }
 
+// Broadcasting would let an input of too low a rank through, as an image against its channels'
+// mean.
+void SuggestInputRanks(SourceGraph& graph) {
+  for (const SourceNode& layer : graph.nodes) {
+    const bool broadcasts =
+        IsAnyOf(layer.op, {"broadcast_add", "broadcast_sub", "broadcast_mul", "broadcast_div",
+                           "_npi_add", "_npi_subtract", "_npi_multiply", "_npi_true_divide"});
+    for (size_t slot = 0; broadcasts && layer.inputs.size() == 2 && slot < 2; ++slot) {
+      SourceNode& data = graph.nodes[layer.inputs[slot].node];
+      const std::optional<Dims>& of_weight = graph.nodes[layer.inputs[1 - slot].node].dims;
+      if (data.kind == SourceNode::Kind::kInput && !data.suggested_dims && of_weight &&
+          of_weight->size() > 1) {
+        data.suggested_dims = Dims(of_weight->size());
+      }
+    }
+  }
+}
+
 }  // namespace
 
 bool Fits(const Params& params, const SourceGraph& graph) {
@@ -139,6 +157,7 @@ void BindVariables(SourceModel& model, const Params* params) {
     }
   }
   InferInputTypes(graph);
+  SuggestInputRanks(graph);
 }
 
 }  // namespace onnxferry::mxnet

@@ -120,12 +120,12 @@ def many_inputs():
 
 
 BAD_GRAPHS = {
-    "cycle": (lambda: raw_symbol(relu([2, 0]), relu([1, 0])), "node #2, which does not come"),
-    "node that reads itself": (lambda: raw_symbol(relu([1, 0])), "node #1, which does not come"),
+    "cycle": (lambda: raw_symbol(relu([2, 0]), relu([1, 0])), "a cycle through node #1"),
+    "node that reads itself": (lambda: raw_symbol(relu([1, 0])), "a cycle through node #1"),
     "negative node": (lambda: raw_symbol(relu([-1, 0])), "node #-1"),
     "node past 32 bits": (lambda: raw_symbol(relu([1 << 32, 0])), "node #4294967296"),
     "node past 64 bits": (lambda: raw_symbol(relu([1 << 63, 0])), "expected a whole number"),
-    "output of a variable": (lambda: raw_symbol(relu([0, 1])), "no such output"),
+    "output of a variable": (lambda: raw_symbol(relu([0, 1])), "a variable, so it has no output 1"),
     "output of an operator": (lambda: raw_symbol(relu([0, 0]), heads=[[1, 7]]), "no output 7"),
     "head out of range": (lambda: raw_symbol(heads=[[5, 0]]), "heads: .*node #5"),
     "head of one number": (lambda: raw_symbol(heads=[[0]]), r"heads: expected \[node, output\]"),

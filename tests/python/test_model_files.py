@@ -42,6 +42,15 @@ def predict(folder, data=X):
     return run_session(load_session(folder / "out.onnx"), {"data": data})
 
 
+def reversed_nodes(symbol):
+    graph = json.loads(symbol)
+    graph["nodes"].reverse()
+    for edges in [graph["heads"], *(node["inputs"] for node in graph["nodes"])]:
+        for edge in edges:
+            edge[0] = len(graph["nodes"]) - 1 - edge[0]
+    return json.dumps(graph)
+
+
 MODELS = {
     "symbol file": (CHECKPOINT, "net-symbol.json"),
     "params file": (CHECKPOINT | {"net-0001.params": OTHER_PARAMS}, "net-0000.params"),
@@ -64,6 +73,7 @@ MODELS = {
         CHECKPOINT | {"net-symbol.json": b"\xef\xbb\xbf" + SYMBOL.replace(b", ", b",\r\n")},
         "net",
     ),
+    "nodes out of order": (CHECKPOINT | {"net-symbol.json": reversed_nodes(SYMBOL)}, "net"),
     "NPZ weights": (
         CHECKPOINT | {"net-0000.params": saved(np.savez, fc_weight=WEIGHT)},
         "net",
@@ -124,6 +134,31 @@ def test_mxnet_2_saves_an_empty_zip_for_a_model_without_weights(export, tmp_path
     symbol = symbol_json([Node("negative", Variable("data"))], mxnet=2).encode()
     export({"net-symbol.json": symbol, "net-0000.params": zipped({})}, "net", sample={"data": X})
     np.testing.assert_array_equal(predict(tmp_path), [-X])
+
+
+def test_a_subgraph_binds_its_variables_in_the_order_of_their_use(export, tmp_path):
+    body = Node("elemwise_sub", Variable(), Variable())
+    data = Variable("data")
+    graph = json.loads(
+        symbol_json([Node("_CachedOp", data, Node("abs", data), subgraphs=[[body]])])
+    )
+    (subgraph,) = graph["nodes"][-1]["subgraphs"]
+    subgraph["nodes"][-1]["inputs"].reverse()
+    export({"net-symbol.json": json.dumps(graph)}, "net", sample=X)
+    np.testing.assert_array_equal(predict(tmp_path), [X - abs(X)])
+
+
+def test_an_input_has_the_rank_of_the_mean_that_it_meets(export):
+    symbol = symbol_json([Node("broadcast_sub", Variable("data"), Variable("mean"))])
+    mean = params_bytes({"mean": np.ones((1, 3, 1, 1), np.float32)})
+    (data,) = export({"net-symbol.json": symbol, "net-0000.params": mean}, "net").report.inputs
+    assert len(data.shape) == 4
+
+
+def test_the_first_of_several_sampled_inputs_names_the_batch(export):
+    symbol = symbol_json([Node("elemwise_add", Variable("data0"), Variable("data1"))])
+    result = export({"net-symbol.json": symbol}, "net", sample={"data0": X, "data1": X})
+    assert [each.shape[0] for each in result.report.inputs] == ["N", "N"]
 
 
 def test_members_are_never_extracted(export, tmp_path):

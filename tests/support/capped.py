@@ -12,17 +12,18 @@ WALL_SECONDS = 300
 BAD_INPUT = 2
 
 
-def _cap():
+def capped_command(*arguments, limits=None, **options):
+    """As `command`, under the cap, and under any further `limits` by their number in `resource`."""
+    limits = {resource.RLIMIT_CPU: CPU_SECONDS, resource.RLIMIT_CORE: 0} | (limits or {})
     # AddressSanitizer reserves terabytes of addresses.
     if "ONNXFERRY_SANITIZED" not in os.environ:
-        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
-    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        limits[resource.RLIMIT_AS] = MEMORY_BYTES
 
+    def cap():
+        for kind, limit in limits.items():
+            resource.setrlimit(kind, (limit, limit))
 
-def capped_command(*arguments, **options):
-    """As `command`, under the cap."""
-    return command(*arguments, preexec_fn=_cap, timeout=WALL_SECONDS, errors="replace", **options)
+    return command(*arguments, preexec_fn=cap, timeout=WALL_SECONDS, errors="replace", **options)
 
 
 def rejection(*arguments, **options):

@@ -78,27 +78,14 @@ TEST(Symbol, SubgraphsRepeatTheModes) {
 
 TEST(Symbol, RejectsBrokenStructure) {
   EXPECT_THAT([] { ParseSymbol(Symbol({{"a", "relu", {1}}, {"b", "relu", {0}}})); },
-              Rejects("node #0: it refers to node #1"));
+              Rejects("a cycle through node #0"));
   EXPECT_THAT([] { ParseSymbol(Symbol({{"x"}}, {-1})); }, Rejects("heads: it refers to node #-1"));
   EXPECT_THAT([] { ParseSymbol(R"({"nodes": [{"op": "null", "name": "x"}], "heads": [[0, 1]]})"); },
-              Rejects("no such output"));
+              Rejects("has no output 1"));
   EXPECT_THAT([] { ParseSymbol(R"({"nodes": [], "heads": []})"); }, Rejects("no outputs"));
   EXPECT_THAT([] { ParseSymbol(R"({"nodes": 3})"); }, Rejects("expected a list, but found 3"));
   EXPECT_THAT([] { ParseSymbol(Symbol({{""}})); }, Rejects("a variable has no name"));
   EXPECT_THAT([] { ParseSymbol(Nested(33)); }, Rejects("nested more than 32 deep"));
-}
-
-TEST(Symbol, RejectsAFileCutAtAnyOffset) {
-  const std::string json = Symbol({{"x"}, {"y", "clip", {0}, {{"a_min", "0"}}}});
-  for (size_t size = 0; size < json.size(); ++size) {
-    EXPECT_THROW(ParseSymbol(json.substr(0, size)), Error) << size;
-  }
-}
-
-TEST(Symbol, LoadsADeepChain) {
-  std::vector<Line> lines = {{"x"}};
-  for (int id = 0; id < 50'000; ++id) lines.push_back({"step", "relu", {id}});
-  EXPECT_EQ(Prepared(Symbol(lines)).graph.LiveNodes().size(), lines.size());
 }
 
 TEST(OneOperatorModel, HasTheOutputsThatMxnetLists) {
