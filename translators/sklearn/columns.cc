@@ -6,35 +6,24 @@
 namespace onnxferry::sklearn {
 namespace {
 
-struct MatrixAttrs {
-  DType dtype = kFloat64;
-  void Read(AttrReader& read) { read.Required("dtype", dtype); }
-};
-
 // Each block is one column, or a matrix of them.
-Value Matrix(std::span<const Value> blocks, const MatrixAttrs& attrs) {
+Value Matrix(std::span<const Value> blocks, const ResultAttrs& result) {
   Values parts;
-  for (Value block : blocks) {
-    parts.push_back(Cast(AsMatrix(block), attrs.dtype));
-  }
+  for (Value block : blocks) parts.push_back(Cast(AsMatrix(block), result.dtype));
   return Concat(parts, 1);
 }
 
-struct CutAttrs {
+struct IndexAttrs {
   Ints index;
-  DType dtype = kFloat64;
-  void Read(AttrReader& read) { read.Required("index", index).Required("dtype", dtype); }
+  void Read(AttrReader& read) { read.Required("index", index); }
 };
 
-Value Columns(Value block, const CutAttrs& attrs) {
-  const Value matrix = AsMatrix(block);
-  const Tensor index = Tensor::Of({std::ssize(attrs.index)}, attrs.index);
-  return Cast(Gather(matrix, block.builder().Constant(index), 1), attrs.dtype);
+Value Columns(Value block, const IndexAttrs& attrs, const ResultAttrs& result) {
+  return Cast(ColumnsOf(AsMatrix(block), attrs.index), result.dtype);
 }
 
-Value Column(Value block, const CutAttrs& attrs) {
-  if (block.rank() == 1) return Cast(block, attrs.dtype);
-  return Cast(Gather(block, block.builder().Scalar(attrs.index.at(0)), 1), attrs.dtype);
+Value Column(Value block, const IndexAttrs& attrs, const ResultAttrs& result) {
+  return Cast(block.rank() == 1 ? block : ColumnOf(block, attrs.index.at(0)), result.dtype);
 }
 
 Values Same(std::span<const Value> blocks) { return {blocks.begin(), blocks.end()}; }

@@ -1,4 +1,4 @@
-// Bagging and AdaBoost: what becomes of the results of many members.
+// Bagging, AdaBoost and voting: what becomes of the results of many members.
 
 #include "translators/sklearn/common/arrays.h"
 #include "translators/sklearn/common/leaves.h"
@@ -18,11 +18,10 @@ Value MeanProbabilities(std::span<const Value> members, const ProbabilityAttrs& 
                         const HeadAttrs& head) {
   Values terms;
   for (const Value member : members) {
-    const Tensor& places = attrs.places.at(terms.size());
+    const Ints places = attrs.places.at(terms.size()).ToVector<int64_t>();
     const Value known = Cast(member, kFloat64);
-    terms.push_back(known.size(1) == places.count()
-                        ? known
-                        : Gather(Pad(known, {0, 0}, {0, 1}), known.builder().Constant(places), 1));
+    const bool knows_all = known.size(1) == std::ssize(places);
+    terms.push_back(knows_all ? known : ColumnsOf(Pad(known, {0, 0}, {0, 1}), places));
   }
   return Finish(SumInOrder(terms) / std::ssize(terms), head);
 }
@@ -44,7 +43,7 @@ Value Ballot(std::span<const Value> predictions, const BallotAttrs& attrs, const
   const std::vector<double> others = attrs.others.ToVector<double>();
   Values terms;
   for (size_t i = 0; i < predictions.size(); ++i) {
-    const Value is_chosen = Unsqueeze(predictions[i], {1}) == Like(predictions[i], attrs.classes);
+    const Value is_chosen = AsMatrix(predictions[i]) == Like(predictions[i], attrs.classes);
     terms.push_back(Where(is_chosen, builder.Scalar(kFloat64, chosen.at(i)), others.at(i)));
   }
   return Finish(SumInOrder(terms) / attrs.divisor, head);

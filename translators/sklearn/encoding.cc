@@ -1,6 +1,7 @@
 // Encoders of categories. Each column has a table with an entry for each category, and a last one
 // for all unknown values. Where those are an error that entry is missing, so the look-up fails.
 
+#include "translators/sklearn/common/arrays.h"
 #include "translators/sklearn/common/categories.h"
 #include "translators/translator.h"
 
@@ -24,17 +25,17 @@ Value Encode(std::span<const Value> columns, const CodeAttrs& attrs) {
 
 struct OneHotAttrs {
   Ints widths;
-  DType dtype = kFloat64;
-  void Read(AttrReader& read) { read.Required("widths", widths).Required("dtype", dtype); }
+  void Read(AttrReader& read) { read.Required("widths", widths); }
 };
 
 // A code is the place of the 1, or -1 for a row of zeros.
-Value OneHot(std::span<const Value> columns, const CodeAttrs& attrs, const OneHotAttrs& result) {
+Value OneHot(std::span<const Value> columns, const CodeAttrs& attrs, const OneHotAttrs& blocks,
+             const ResultAttrs& result) {
   // Copying ready rows is the fastest, but their table grows with the square of the width.
   constexpr int64_t kWidestTable = 32;
   Values parts;
   for (size_t i = 0; i < columns.size(); ++i) {
-    const int64_t width = result.widths.at(i);
+    const int64_t width = blocks.widths.at(i);
     if (width == 0) continue;
     Builder& builder = columns[i].builder();
     const Value positions = PositionIn(columns[i], attrs.categories.at(i));

@@ -26,10 +26,7 @@ Value Pooled(Value x, const std::string& pool) {
 
 Value PoolColumns(Value x, const PoolAttrs& attrs) {
   Values columns;
-  for (const Ints& group : attrs.groups) {
-    const Value members = x.builder().Constant(Tensor::Vector<int64_t>(group));
-    columns.push_back(Pooled(Gather(x, members, 1), attrs.pool));
-  }
+  for (const Ints& group : attrs.groups) columns.push_back(Pooled(ColumnsOf(x, group), attrs.pool));
   return Concat(columns, 1);
 }
 

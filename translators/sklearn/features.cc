@@ -7,15 +7,14 @@
 namespace onnxferry::sklearn {
 namespace {
 
-struct ResultAttrs {
-  DType dtype = kFloat64;
+struct KeptAttrs {
   Tensor kept;  // The columns that are kept, if not all.
-  void Read(AttrReader& read) { read.Required("dtype", dtype)("kept", kept); }
+  void Read(AttrReader& read) { read("kept", kept); }
 
   // From [N, F, K], or from a matrix.
-  Value Finish(Value x) const {
+  Value Columns(Value x, DType dtype) const {
     x = Reshape(Cast(x, dtype), {x.size(0), Product(x.sizes(1))});
-    return kept.defined() ? Gather(x, x.builder().Constant(kept), 1) : x;
+    return kept.defined() ? ColumnsOf(x, kept.ToVector<int64_t>()) : x;
   }
 };
 
@@ -25,11 +24,13 @@ struct BinAttrs {
   void Read(AttrReader& read) { read.Required("edges", edges)("one_hot", one_hot); }
 };
 
-Value Discretize(Value input, const BinAttrs& attrs, const ResultAttrs& result) {
+Value Discretize(Value input, const BinAttrs& attrs, const KeptAttrs& kept,
+                 const ResultAttrs& result) {
   const Value x = Cast(Cast(input, result.dtype), kFloat64);
   const Value bins = CountAtMost(x, Like(x, attrs.edges));
-  if (!attrs.one_hot) return result.Finish(bins);
-  return result.Finish(Unsqueeze(bins, {2}) == Iota(x.builder(), attrs.edges.size(1) + 1));
+  if (!attrs.one_hot) return kept.Columns(bins, result.dtype);
+  return kept.Columns(Unsqueeze(bins, {2}) == Iota(x.builder(), attrs.edges.size(1) + 1),
+                      result.dtype);
 }
 
 struct MonomialAttrs {
@@ -60,11 +61,12 @@ struct SplineAttrs {
   }
 };
 
-Value Splines(Value input, const SplineAttrs& attrs, const ResultAttrs& result) {
+Value Splines(Value input, const SplineAttrs& attrs, const KeptAttrs& kept,
+              const ResultAttrs& result) {
   Value x = Cast(input, kFloat64);
   const Value edges = Like(x, attrs.edges);
   if (attrs.periods.defined()) {
-    const Value start = Gather(edges, x.builder().Scalar(0), 1);
+    const Value start = ColumnOf(edges, 0);
     const Value period = Like(x, attrs.periods);
     const Value rest = Fmod(x - start, period);
     x = start + Where(rest < 0, rest + period, rest);
@@ -76,7 +78,7 @@ Value Splines(Value input, const SplineAttrs& attrs, const ResultAttrs& result) 
     const Value term = LookUp(Like(x, coefficients), piece);
     sum = sum.defined() ? sum * offset + term : term;
   }
-  return result.Finish(Where(Unsqueeze(IsNaN(x), {2}), 0, sum));
+  return kept.Columns(Where(Unsqueeze(IsNaN(x), {2}), 0, sum), result.dtype);
 }
 
 constexpr Translator kFeatures[] = {

@@ -3,6 +3,7 @@
 #include "onnx_emit/functions.h"
 
 #include "translators/sklearn/common/arrays.h"
+#include "translators/sklearn/common/scores.h"
 #include "translators/sklearn/common/search.h"
 #include "translators/translator.h"
 
@@ -16,9 +17,6 @@ Value Negative(Value x) { return -x; }
 Value Square(Value x) { return x * x; }
 Value Exp2(Value x) { return Pow(2, x); }
 Value Exp10(Value x) { return Pow(10, x); }
-// Unlike a runtime's Sigmoid, this has a small relative error near 0.
-Value Expit(Value x) { return 1 / (1 + Exp(-x)); }
-Value Logit(Value x) { return Log(x / (1 - x)); }
 
 template <Function kRound>
 Value Rounded(Value x) {
@@ -29,12 +27,6 @@ Value FloatReciprocal(Value x) {
   if (!IsFloat(x.dtype())) Refuse("numpy.reciprocal truncates on integers; give it floats");
   return Reciprocal(x);
 }
-
-// NumPy converts the operand to the type of the result first.
-struct ResultAttrs {
-  DType dtype = kFloat64;
-  void Read(AttrReader& read) { read.Required("dtype", dtype); }
-};
 
 struct FunctionAttrs {
   Function function = Identity;
@@ -79,6 +71,7 @@ struct FunctionAttrs {
   }
 };
 
+// NumPy converts the operand to the type of the result first.
 Value Apply(Value x, const FunctionAttrs& attrs, const ResultAttrs& result) {
   return attrs.function(Cast(x, result.dtype));
 }

@@ -43,7 +43,7 @@ Covariance Term(const std::string& term, const std::vector<double>& p, Value x, 
   if (term == "WhiteKernel") return {number(0), number(p.at(0))};
   if (term == "DotProduct") {
     const double bias = p.at(0) * p.at(0);
-    return {Kernel(x, points, {"linear"}) + bias, ReduceSum(x * x, {1}, true) + bias};
+    return {Kernel(x, points, {"linear"}) + bias, SquaredNorms(x) + bias};
   }
   const double shape = p.at(0);
   const Value length = Like(x, Tensor::Vector<double>({p.begin() + 1, p.end()}));
@@ -53,8 +53,9 @@ Covariance Term(const std::string& term, const std::vector<double>& p, Value x, 
   if (term == "RBF" || (term == "Matern" && std::isinf(shape))) {
     return {Exp(scaled * scaled * -0.5), number(1)};
   }
-  if (term == "RationalQuadratic")
+  if (term == "RationalQuadratic") {
     return {Pow(1 + scaled * scaled / (2 * shape), -shape), number(1)};
+  }
   if (term == "Matern") return {Matern(scaled, shape), number(1)};
   const Value sine = Sin(distances(x, points) * (std::numbers::pi / shape)) / length;
   return {Exp(sine * sine * -2), number(1)};
@@ -106,7 +107,7 @@ Value GaussianProcess(Value x, const ProcessAttrs& attrs, const HeadAttrs& head)
   const Value mean = Affine(across, attrs.coef, attrs.intercept);
   if (!attrs.variance_basis.defined()) return Finish(mean, head);
   const Value explained = Affine(across, attrs.variance_basis);
-  const Value variance = covariance.own - ReduceSum(explained * explained, {1}, true);
+  const Value variance = covariance.own - SquaredNorms(explained);
   return Finish(ExpectedLogistic(mean, variance), head);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "translators/sklearn/common/arrays.h"
 #include "translators/sklearn/common/categories.h"
 #include "translators/translator.h"
 
@@ -23,13 +24,8 @@ struct MissingAttrs {
   }
 };
 
-Value Select(Value matrix, const Ints& columns) {
-  if (columns == AxisRange(0, matrix.size(1).number())) return matrix;
-  return Gather(matrix, matrix.builder().Constant(Tensor::Vector(columns)), 1);
-}
-
 Value FlagMissing(Value x, const MissingAttrs& missing) {
-  return missing.Find(Select(x, missing.flagged));
+  return missing.Find(ColumnsOf(x, missing.flagged));
 }
 
 struct FillAttrs {
@@ -43,7 +39,7 @@ Value Filled(Value x, const MissingAttrs& missing, const Tensor& fill) {
 }
 
 Value Impute(Value x, const MissingAttrs& missing, const FillAttrs& attrs) {
-  const Value filled = Filled(Select(x, attrs.kept), missing, attrs.fills.at(0));
+  const Value filled = Filled(ColumnsOf(x, attrs.kept), missing, attrs.fills.at(0));
   if (missing.flagged.empty()) return filled;
   return Concat({filled, Cast(FlagMissing(x, missing), filled.dtype())}, 1);
 }

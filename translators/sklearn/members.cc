@@ -9,51 +9,27 @@
 namespace onnxferry::sklearn {
 namespace {
 
-using Members = std::span<const Value>;
-
-Value Decide(Value scores, const HeadAttrs& head) { return Finish(scores, head); }
-
 Value Labels(Value positions, const HeadAttrs& head) {
   return Cast(LabelsAt(positions, head.labels), head.dtype);
 }
 
-struct WeightAttrs {
-  std::vector<double> weights;  // None means that each is 1.
-  void Read(AttrReader& read) { read("weights", weights); }
-};
-
-Value WeightedSum(Members members, const WeightAttrs& attrs, DType dtype) {
-  Value sum;
-  for (size_t i = 0; i < members.size(); ++i) {
-    Value term = Cast(members[i], dtype);
-    if (!attrs.weights.empty()) term = term * attrs.weights.at(i);
-    sum = i == 0 ? term : sum + term;
-  }
-  return sum;
-}
-
 struct MeanAttrs {
+  std::vector<double> weights;  // None means that each is 1.
   double total_weight = 1;
-  void Read(AttrReader& read) { read.Required("total_weight", total_weight); }
+  void Read(AttrReader& read) { read("weights", weights).Required("total_weight", total_weight); }
 };
 
-Value Mean(Members members, const WeightAttrs& weights, const MeanAttrs& attrs,
-           const HeadAttrs& head) {
-  return WeightedSum(members, weights, head.dtype) / attrs.total_weight;
+Value Mean(std::span<const Value> members, const MeanAttrs& attrs, const HeadAttrs& head) {
+  Values terms;
+  for (const Value member : members) {
+    const Value term = Cast(member, head.dtype);
+    terms.push_back(attrs.weights.empty() ? term : term * attrs.weights.at(terms.size()));
+  }
+  return SumInOrder(terms) / attrs.total_weight;
 }
 
-// Each member gives the position of a class.
-Value Vote(Members members, const WeightAttrs& weights, const HeadAttrs& head) {
-  const Value classes = Iota(members.front().builder(), head.labels.count());
-  Values ballots;
-  for (Value member : members) ballots.push_back(AsMatrix(Cast(member, kInt64)) == classes);
-  return Finish(WeightedSum(ballots, weights, kFloat64), head);
-}
-
-// A row of zeros stays so.
 Value Shares(Value weights, const HeadAttrs& head) {
-  const Value total = ReduceSum(weights, {1}, true);
-  return Finish(weights / Where(total == 0, 1, total), head);
+  return Finish(DividedUnlessByZero(weights, ReduceSum(weights, {1}, true)), head);
 }
 
 struct ClassCountAttrs {
@@ -66,49 +42,6 @@ Value OneVsOne(Value winners, Value confidences, const ClassCountAttrs& attrs,
                const HeadAttrs& head) {
   const Value scores = VotesWithConfidence(winners == 0, -confidences, ClassPairs(attrs.classes));
   return Finish(attrs.classes == 2 ? Narrow(scores, 1, 1, 1) : scores, head);
-}
-
-struct CalibratedAttrs {
-  Ints positions;  // Of the class that each member speaks for. Any other class has probability 0.
-  void Read(AttrReader& read) { read.Required("positions", positions); }
-};
-
-Value Calibrated(Members members, const CalibratedAttrs& attrs, const ClassCountAttrs& count) {
-  Values columns;
-  for (Value member : members) columns.push_back(AsMatrix(Cast(member, kFloat64)));
-  Value probabilities;
-  if (count.classes == 2) {
-    probabilities = Concat({1 - columns.front(), columns.front()}, 1);
-  } else {
-    Values all(count.classes, FullLike(columns.front(), 0));
-    for (size_t i = 0; i < columns.size(); ++i) all.at(attrs.positions.at(i)) = columns[i];
-    probabilities = NormalizedRows(Concat(all, 1));
-  }
-  return Minimum(probabilities, 1);
-}
-
-struct SigmoidAttrs {
-  double slope = 1;
-  double intercept = 0;
-  void Read(AttrReader& read) { read("slope", slope)("intercept", intercept); }
-};
-
-Value PlattSigmoid(Value score, const SigmoidAttrs& attrs, const HeadAttrs& head) {
-  return 1 / (1 + Exp(Cast(score, head.dtype) * attrs.slope + attrs.intercept));
-}
-
-struct TemperatureAttrs {
-  bool probabilities = false;  // Otherwise the scores are decision values.
-  double beta = 1;
-  void Read(AttrReader& read) { read("probabilities", probabilities)("beta", beta); }
-};
-
-Value TemperatureScaled(Value scores, const TemperatureAttrs& attrs, const HeadAttrs& head) {
-  constexpr double kLeastProbability = 1e-12;
-  Value x = AsMatrix(AsFloats(scores));
-  if (x.size(1) == 1) x = Concat({attrs.probabilities ? 1 - x : -x, x}, 1);
-  if (attrs.probabilities) x = Log(x + kLeastProbability);
-  return Softmax(Cast(x, head.dtype) * attrs.beta, 1);
 }
 
 struct RowAttrs {
@@ -127,16 +60,8 @@ Values Repeated(std::span<const Value> inputs, const RowAttrs& attrs) {
 }
 
 constexpr Translator kMembers[] = {
-    {"decide", Bind<Decide>},
-    {"labels", Bind<Labels>},
-    {"mean", Bind<Mean>},
-    {"vote", Bind<Vote>},
-    {"shares", Bind<Shares>},
-    {"one_vs_one", Bind<OneVsOne>},
-    {"calibrated", Bind<Calibrated>},
-    {"platt_sigmoid", Bind<PlattSigmoid>},
-    {"temperature_scaled", Bind<TemperatureScaled>},
-    {"repeated", Bind<Repeated>},
+    {"decide", Bind<Finish>}, {"labels", Bind<Labels>},       {"mean", Bind<Mean>},
+    {"shares", Bind<Shares>}, {"one_vs_one", Bind<OneVsOne>}, {"repeated", Bind<Repeated>},
 };
 
 }  // namespace

@@ -168,9 +168,8 @@ Value RadiusGraph(Value x, const SearchAttrs& search, const GraphAttrs& attrs,
 struct OutlierFactorAttrs {
   Tensor reaches;  // For each point, the distance to its farthest neighbour.
   Tensor densities;
-  double offset = 0;
   void Read(AttrReader& read) {
-    read.Required("reaches", reaches).Required("densities", densities)("offset", offset);
+    read.Required("reaches", reaches).Required("densities", densities);
   }
 };
 
@@ -181,8 +180,7 @@ Value OutlierFactor(Value distances, Value indices, const OutlierFactorAttrs& at
   };
   const Value reaches = Maximum(Cast(distances, kFloat64), of_neighbors(attrs.reaches));
   const Value sparsity = ReduceMean(reaches, {1}, true) + 1e-10;
-  return Finish(-ReduceMean(of_neighbors(attrs.densities), {1}, true) * sparsity - attrs.offset,
-                head);
+  return Finish(-ReduceMean(of_neighbors(attrs.densities), {1}, true) * sparsity, head);
 }
 
 struct IsomapAttrs {
@@ -254,8 +252,8 @@ struct ImputerAttrs {
 // What the neighbours give each of `cells` [C, 2]. The rows and the points have NaN for gaps.
 Value Donations(Value x, Value cells, const SearchAttrs& search, const ImputerAttrs& attrs) {
   Builder& builder = x.builder();
-  const Value row = Gather(cells, builder.Scalar(0), 1);
-  const Value column = Gather(cells, builder.Scalar(1), 1);
+  const Value row = ColumnOf(cells, 0);
+  const Value column = ColumnOf(cells, 1);
   const Value offered = Gather(Transpose(builder.Constant(search.points), {1, 0}), column);
   const Value distances = Gather(InfiniteIfNaN(search.All(x)), row);
   const auto [nearest, donors] =
@@ -268,7 +266,7 @@ Value Donations(Value x, Value cells, const SearchAttrs& search, const ImputerAt
                ReduceSum(given * weights, {1}) / total);
 }
 
-Value Impute(Value input, const SearchAttrs& search, const ImputerAttrs& attrs) {
+Value NeighborImpute(Value input, const SearchAttrs& search, const ImputerAttrs& attrs) {
   Builder& builder = input.builder();
   const Value x = AsFloats(input);
   const Value missing = attrs.missing ? x == *attrs.missing : IsNaN(x);
@@ -278,11 +276,9 @@ Value Impute(Value input, const SearchAttrs& search, const ImputerAttrs& attrs) 
       ScatterND(x, cells, Cast(Donations(gapped, cells, search, attrs), x.dtype()));
   const Value never_seen = ReduceAll(IsNaN(builder.Constant(search.points)), {0});
   const Value filled = Where(never_seen, 0, donated);
-  auto pick = [&](Value table, const Ints& columns) {
-    return Gather(table, builder.Constant(Tensor::Vector<int64_t>(columns)), 1);
-  };
-  if (attrs.flagged.empty()) return pick(filled, attrs.kept);
-  return Concat({pick(filled, attrs.kept), Cast(pick(missing, attrs.flagged), x.dtype())}, 1);
+  const Value kept = ColumnsOf(filled, attrs.kept);
+  if (attrs.flagged.empty()) return kept;
+  return Concat({kept, Cast(ColumnsOf(missing, attrs.flagged), x.dtype())}, 1);
 }
 
 constexpr Translator kNeighbors[] = {
@@ -296,7 +292,7 @@ constexpr Translator kNeighbors[] = {
     {"majority", Bind<Majority>},
     {"outlier_factor", Bind<OutlierFactor>},
     {"barycenter", Bind<Barycenter>},
-    {"neighbor_impute", Bind<Impute>},
+    {"neighbor_impute", Bind<NeighborImpute>},
 };
 
 }  // namespace

@@ -39,8 +39,8 @@ struct NormAttrs {
   bool sparse = false;  // A dense row that is all but zero stays as it is too.
   void Read(AttrReader& read) {
     using enum Norm;
-    read("norm", norm, {{"None", kNone}, {"l1", kL1}, {"l2", kL2}, {"max", kMax}})("sparse",
-                                                                                   sparse);
+    read("norm", norm, {{"None", kNone}, {"l1", kL1}, {"l2", kL2}, {"max", kMax}});
+    read("sparse", sparse);
   }
 };
 
@@ -49,7 +49,7 @@ Value Normalize(Value x, const NormAttrs& attrs) {
   x = AsFloats(x);
   if (attrs.norm == kNone) return x;
   const Value norms = attrs.norm == kL1   ? ReduceSum(Abs(x), {1}, true)
-                      : attrs.norm == kL2 ? Sqrt(ReduceSum(x * x, {1}, true))
+                      : attrs.norm == kL2 ? Sqrt(SquaredNorms(x))
                                           : ReduceMax(Abs(x), {1}, true);
   return x / Where(attrs.sparse ? norms == 0 : norms < 10 * Epsilon(x.dtype()), 1, norms);
 }
@@ -97,6 +97,9 @@ Value InversePowerTransform(Value input, const PowerAttrs& attrs, const ScaleAtt
   return Cast(x, scaled.dtype());
 }
 
+// With a normal output, what lies this near an end counts as the end.
+constexpr double kMargin = 1e-7;
+
 struct QuantileAttrs {
   Tensor quantiles;                    // [features, K]
   Tensor levels;                       // [K]
@@ -117,7 +120,6 @@ Value LevelOnSegment(Value x, Value quantiles, Value levels, Value after) {
 }
 
 Value QuantileTransform(Value input, const QuantileAttrs& attrs) {
-  constexpr double kMargin = 1e-7;
   input = AsFloats(input);
   const Value x = Cast(input, kFloat64);
   const Value quantiles = Like(x, attrs.quantiles);
@@ -127,8 +129,8 @@ Value QuantileTransform(Value input, const QuantileAttrs& attrs) {
              LevelOnSegment(x, quantiles, levels, CountBelow(x, quantiles))) /
             2;
 
-  const Value lowest = Gather(quantiles, x.builder().Scalar(0), 1);
-  const Value highest = Gather(quantiles, x.builder().Scalar(-1), 1);
+  const Value lowest = ColumnOf(quantiles, 0);
+  const Value highest = ColumnOf(quantiles, -1);
   const bool normal = attrs.normal_bound.has_value();
   y = Where(normal ? Cast(input + kMargin, kFloat64) > highest : x == highest, 1, y);
   y = Where(normal ? Cast(input - kMargin, kFloat64) < lowest : x == lowest, 0, y);
@@ -141,7 +143,6 @@ Value QuantileTransform(Value input, const QuantileAttrs& attrs) {
 }
 
 Value InverseQuantileTransform(Value input, const QuantileAttrs& attrs) {
-  constexpr double kMargin = 1e-7;
   Value level = Cast(input, kFloat64);
   if (attrs.normal_bound) {
     level = (1 + Erf(level / std::numbers::sqrt2)) / 2;

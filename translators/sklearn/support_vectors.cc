@@ -26,8 +26,6 @@ struct MachineAttrs {
   }
 };
 
-Value Squares(Value rows) { return ReduceSum(rows * rows, {1}, true); }
-
 // [N, vectors], summed one feature at a time.
 Value SquaredGaps(Value x, Value vectors) {
   auto add = [](const Values& features, const Values& sums) {
@@ -43,14 +41,14 @@ Value SquaredGaps(Value x, Value vectors) {
 Value RadialBasis(Value x, Value vectors, Value center, double gamma) {
   constexpr double kLargestTerm = 1000;
   const Value centered = vectors - center;
-  const Value terms = Squeeze(Squares(centered), {1}) * gamma;
+  const Value terms = Squeeze(SquaredNorms(centered), {1}) * gamma;
   const std::optional<Tensor> largest = ReduceMax(terms, {0}).data();
   if (!largest || largest->Item<double>() > kLargestTerm) {
     return Exp(SquaredGaps(x, vectors) * -gamma);
   }
   x = x - center;
   const Value weight = Pad(centered * (2 * gamma), {0, 0}, {0, 1}, -gamma);
-  return Exp(Linear(Concat({x, Squares(x)}, 1), weight, -terms));
+  return Exp(Linear(Concat({x, SquaredNorms(x)}, 1), weight, -terms));
 }
 
 Value KernelOf(Value x, const MachineAttrs& attrs, int64_t first, int64_t count) {
@@ -79,17 +77,14 @@ Value KernelSums(Value x, const MachineAttrs& attrs, int64_t begin, int64_t end,
   return sums;
 }
 
-Value Positions(Value like, const Ints& positions) {
-  return like.builder().Constant(Tensor::Vector(positions));
-}
-
 // [N, pairs], positive where the first of the pair wins. With no classes there is one column.
 Value Decisions(Value x, const MachineAttrs& attrs) {
   x = Cast(x, kFloat64);
   if (attrs.kernel.kernel == "linear") return Affine(x, attrs.coef, attrs.intercept);
   const Value intercept = Like(x, attrs.intercept);
-  if (attrs.coef.size(0) == attrs.intercept.count())
+  if (attrs.coef.size(0) == attrs.intercept.count()) {
     return KernelSums(x, attrs, 0, attrs.coef.size(1), intercept);
+  }
   Values by_class;
   int64_t first = 0;
   for (int64_t count : attrs.counts.ToVector<int64_t>()) {
@@ -98,24 +93,17 @@ Value Decisions(Value x, const MachineAttrs& attrs) {
   }
   const Value sums = Concat(by_class, 1);
   const ClassPairs pairs(attrs.counts.count());
-  const Value i = Positions(x, pairs.first);
-  const Value j = Positions(x, pairs.second);
+  const Value i = x.builder().Vector(ToSizes(pairs.first));
+  const Value j = x.builder().Vector(ToSizes(pairs.second));
   const int64_t others = pairs.classes - 1;
   return Gather(sums, i * others + j - 1, 1) + Gather(sums, j * others + i, 1) + intercept;
 }
 
-struct OffsetAttrs {
-  double offset = 0;
-  void Read(AttrReader& read) { read("offset", offset); }
-};
-
-Value Machine(Value x, const MachineAttrs& machine, const OffsetAttrs& attrs,
-              const HeadAttrs& head) {
-  const Value decisions = Decisions(x, machine);
-  return Finish(attrs.offset == 0 ? decisions : decisions + attrs.offset, head);
+Value Machine(Value x, const MachineAttrs& machine, const HeadAttrs& head) {
+  return Finish(Decisions(x, machine), head);
 }
 
-Value Identity(Builder& builder, int64_t size) {
+Value IdentityMatrix(Builder& builder, int64_t size) {
   const Value positions = Iota(builder, size);
   return Cast(Unsqueeze(positions, {1}) == positions, kFloat64);
 }
@@ -135,7 +123,7 @@ Value Votes(Value x, const MachineAttrs& machine, const VoteAttrs& attrs, const 
 
 // One pass of coordinate descent on p'Qp, where p sums to 1. Rows of the input are the last axis.
 Value Sweep(Value q, Value p, Value qp, Value pqp) {
-  const Value identity = Identity(q.builder(), q.size(0).number());
+  const Value identity = IdentityMatrix(q.builder(), q.size(0).number());
   auto update = [](const Values& rows, const Values& states) {
     const Value q_row = rows[0];
     const Value unit = Unsqueeze(rows[1], {1});
@@ -156,8 +144,9 @@ Value Coupled(Value beats) {
   Builder& builder = beats.builder();
   const int64_t classes = beats.size(0).number();
   const Value loses = Transpose(beats, {1, 0, 2});
-  const Value q = Unsqueeze(Identity(builder, classes), {2}) * ReduceSum(loses * loses, {1}, true) -
-                  beats * loses;
+  const Value q =
+      Unsqueeze(IdentityMatrix(builder, classes), {2}) * ReduceSum(loses * loses, {1}, true) -
+      beats * loses;
   auto iterate = [&](Value /*iteration*/, const Values& states) {
     const Value p = states[0];
     const Value qp = ReduceSum(q * p, {1});
@@ -181,8 +170,8 @@ Value Probabilities(Value x, const MachineAttrs& machine, const PlattAttrs& attr
                     const HeadAttrs& head) {
   constexpr double kLeast = 1e-7;
   const Value decisions = Decisions(x, machine);
-  const Value odds = Exp(decisions * Like(decisions, attrs.slope) + Like(decisions, attrs.shift));
-  const Value wins = Transpose(Clip(1 / (1 + odds), kLeast, 1 - kLeast), {1, 0});
+  const Value against = decisions * Like(decisions, attrs.slope) + Like(decisions, attrs.shift);
+  const Value wins = Transpose(Clip(Expit(-against), kLeast, 1 - kLeast), {1, 0});
 
   // Each cell of the table of pairs is a row of `wins`, its complement, or zero on the diagonal.
   const ClassPairs pairs(machine.counts.count());
@@ -192,7 +181,7 @@ Value Probabilities(Value x, const MachineAttrs& machine, const PlattAttrs& attr
     cells[pairs.first[pair] * pairs.classes + pairs.second[pair]] = pair;
     cells[pairs.second[pair] * pairs.classes + pairs.first[pair]] = count + pair;
   }
-  const Value table = Reshape(Positions(x, cells), {pairs.classes, pairs.classes});
+  const Value table = x.builder().Constant(Tensor::Of({pairs.classes, pairs.classes}, cells));
   const Value beats = Gather(Pad(Concat({wins, 1 - wins}, 0), {0, 0}, {1, 0}), table);
   return Finish(Transpose(Coupled(beats), {1, 0}), head);
 }

@@ -75,7 +75,7 @@ struct Stream {
   }
 };
 
-Value Positions(Value mask) { return Squeeze(NonZero(mask), {0}); }
+Value TruePositions(Value mask) { return Squeeze(NonZero(mask), {0}); }
 
 Value Entry(const Tensor& table, Value index) {
   const Value entry = Gather(index.builder().Constant(table), index);
@@ -91,7 +91,7 @@ Value Shifted(Value x, int64_t by, int64_t fill) {
 // Each position gives those of its row of `choices` that are not negative.
 Stream Expanded(const Stream& stream, Value choices) {
   const Value flat = Reshape(choices, {choices.count()});
-  const Value kept = Positions(flat >= 0);
+  const Value kept = TruePositions(flat >= 0);
   return {Gather(flat, kept), Gather(stream.documents, kept / choices.size(1))};
 }
 
@@ -101,7 +101,7 @@ Stream Decode(Value text, int64_t last_code) {
   const Value bytes = Reshape(rows, {rows.count()});
   const Value column = Mod(Iota(text.builder(), bytes.size(0)), rows.size(1));
   const Value is_lead = (bytes < 0x80) | ((bytes >= 0xC0) & (bytes < kPadding));
-  const Value starts = Positions(is_lead | (column == text.size(1)));
+  const Value starts = TruePositions(is_lead | (column == text.size(1)));
 
   const Value padded = Pad(bytes, {0}, {3});
   const Value lead = Gather(padded, starts);
@@ -120,7 +120,7 @@ Stream Decode(Value text, int64_t last_code) {
 // A capital sigma has another lower case after a cased letter and before none.
 Value WithFinalSigmas(Value classes, const TextAttrs& attrs) {
   const Value casing = Entry(attrs.casing, classes);
-  const Value counted = Gather(casing, Positions(casing >= 0));
+  const Value counted = Gather(casing, TruePositions(casing >= 0));
   const Value rank = Maximum(CumSum(Cast(casing >= 0, kInt64), 0) - 1, 0);
   const Value ends_word = Gather(Shifted(counted, -1, 0) - Shifted(counted, 1, 0), rank) == 1;
   return classes + Cast((classes == attrs.sigma) & ends_word, kInt64);
@@ -179,7 +179,7 @@ Stream Words(const Stream& text, const TextAttrs& attrs) {
   const Value in_word = Cast(Entry(attrs.in_word, text.units), kInt64);
   // Every symbol belongs to a run: a word, or a single symbol outside one.
   const Value starts_run = (in_word * Shifted(in_word, -1, 0)) == 0;
-  const Value starts = Positions(starts_run);
+  const Value starts = TruePositions(starts_run);
   const Value run = CumSum(Cast(starts_run, kInt64), 0) - 1;
   const Value ends =
       Concat({Narrow(starts, 0, 1, starts.size(0) - 1), starts.builder().Vector({run.size(0)})}, 0);
@@ -206,14 +206,14 @@ Stream Words(const Stream& text, const TextAttrs& attrs) {
   const Value units = Where(known, word + 1, kBoundary);
   const Value is_token = (Gather(in_word, starts) == 1) & (ends - starts >= attrs.shortest_word);
   const Value kept = (is_token & !Entry(attrs.is_stop_word, units)) | (first.units == kBoundary);
-  return Stream{units, first.documents}.At(Positions(kept));
+  return Stream{units, first.documents}.At(TruePositions(kept));
 }
 
 // Two or more white spaces become one plain space.
 Stream Characters(const Stream& text, const TextAttrs& attrs) {
   const Value white = Cast((!Entry(attrs.in_word, text.units)) & (text.units != kBoundary), kInt64);
   const Value units = Where(white * Shifted(white, 1, 0) == 1, attrs.space, text.units);
-  return Stream{units, text.documents}.At(Positions(white * Shifted(white, -1, 0) == 0));
+  return Stream{units, text.documents}.At(TruePositions(white * Shifted(white, -1, 0) == 0));
 }
 
 // Each word between two spaces of its own, and then a boundary.
@@ -241,7 +241,7 @@ Value CellsOf(const Stream& stream, const Tensor& terms, const Tensor& columns, 
   }
   const Value term = dictionary.Candidates(hash);
   const Value wrong = ReduceSum(Cast(Entry(terms, term) != Stack(units, 1), kInt32), {1});
-  return Gather(stream.documents * width + Entry(columns, term), Positions(wrong == 0));
+  return Gather(stream.documents * width + Entry(columns, term), TruePositions(wrong == 0));
 }
 
 Value CountTerms(Value text, const TextAttrs& attrs, const CountAttrs& counts) {
@@ -265,7 +265,7 @@ struct VocabularyAttrs {
 // From a row of strings for each document, which the user has split.
 Value CountGivenTerms(Value terms, const VocabularyAttrs& attrs, const CountAttrs& counts) {
   const Value columns = PositionIn(Reshape(terms, {terms.count()}), attrs.vocabulary);
-  const Value known = Positions(columns < counts.width);
+  const Value known = TruePositions(columns < counts.width);
   return counts.Tally(known / terms.size(1) * counts.width + Gather(columns, known), terms.size(0));
 }
 

@@ -61,8 +61,7 @@ Value StartingScores(Value predictions, const StartAttrs& attrs) {
   if (start == Start::kIdentity) return Reshape(predictions, {predictions.size(0), 1});
   const Value p = Clip(predictions, attrs.least_probability, 1 - attrs.least_probability);
   if (start == Start::kMultinomialLogit) return Log(p) - ReduceMean(Log(p), {1}, true);
-  const Value second = Narrow(p, 1, 1, 1);
-  const Value logit = Log(second / (1 - second));
+  const Value logit = Logit(Narrow(p, 1, 1, 1));
   return start == Start::kLogit ? logit : logit / 2;
 }
 
@@ -71,17 +70,10 @@ Value TreesFromStart(Value x, Value predictions, const ForestAttrs& trees, const
   return Finish(SumOfLeaves(x, trees, leaves, StartingScores(predictions, attrs)), head);
 }
 
-struct IsolationAttrs {
-  double offset = 0;
-  void Read(AttrReader& read) { read("offset", offset); }
-};
-
-Value Isolation(Value x, const ForestAttrs& trees, const LeafAttrs& leaves,
-                const IsolationAttrs& attrs, const HeadAttrs& head) {
+Value Isolation(Value x, const ForestAttrs& trees, const LeafAttrs& leaves, const HeadAttrs& head) {
   // A forest that was fitted on one row has no depth to compare with.
   const Value depth = SumOfLeaves(x, trees, leaves);
-  const Value score = -Pow(2, -(leaves.divisor == 0 ? FullLike(depth, 1) : depth));
-  return Finish(attrs.offset == 0 ? score : score - attrs.offset, head);
+  return Finish(-Pow(2, -(leaves.divisor == 0 ? FullLike(depth, 1) : depth)), head);
 }
 
 // One column for each leaf of the forest.

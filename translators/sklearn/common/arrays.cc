@@ -37,4 +37,15 @@ Value AsMatrix(Value x) {
   return x.rank() == 1 ? Emit("Flatten", {x}, {}, Sizes{x.size(0), 1}) : x;
 }
 
+Value ColumnOf(Value x, int64_t column) { return Gather(x, x.builder().Scalar(column), 1); }
+
+Value ColumnsOf(Value x, const Ints& columns) {
+  if (x.size(1) == std::ssize(columns) && columns == AxisRange(0, std::ssize(columns))) return x;
+  return Gather(x, x.builder().Constant(Tensor::Vector(columns)), 1);
+}
+
+Value SquaredNorms(Value rows) { return ReduceSum(rows * rows, {1}, true); }
+
+Value DividedUnlessByZero(Value x, Value divisor) { return x / Where(divisor == 0, 1, divisor); }
+
 }  // namespace onnxferry::sklearn

@@ -4,11 +4,18 @@
 
 #include <limits>
 
+#include "frontend/attr_reader.h"
 #include "onnx_emit/ops.h"
 
 namespace onnxferry::sklearn {
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// The type of the estimator's own result.
+struct ResultAttrs {
+  DType dtype = kFloat64;
+  void Read(AttrReader& read) { read.Required("dtype", dtype); }
+};
 
 // The type in which NumPy combines an array of floats with any other.
 DType Promoted(DType a, DType b);
@@ -33,5 +40,15 @@ Value SumInOrder(const Values& terms);
 
 // A vector becomes a matrix of one column, and a matrix stays as it is.
 Value AsMatrix(Value x);
+
+// x[:, column], and x[:, columns].
+Value ColumnOf(Value x, int64_t column);
+Value ColumnsOf(Value x, const Ints& columns);
+
+// [N, 1]
+Value SquaredNorms(Value rows);
+
+// Where the divisor is zero, x stays as it is.
+Value DividedUnlessByZero(Value x, Value divisor);
 
 }  // namespace onnxferry::sklearn

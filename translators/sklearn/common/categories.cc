@@ -10,10 +10,8 @@ namespace {
 
 constexpr std::string_view kHashTable = "ai.onnx.ml.LabelEncoder";
 
-Ints Positions(int64_t count) { return AxisRange(0, count); }
-
 Value ByHashing(Value x, const Tensor& categories) {
-  OnnxAttributes attributes = {{"values_int64s", Positions(categories.count())},
+  OnnxAttributes attributes = {{"values_int64s", AxisRange(0, categories.count())},
                                {"default_int64", categories.count()}};
   if (x.dtype() == kString) {
     attributes.emplace_back("keys_strings", categories.ToVector<std::string>());
@@ -34,7 +32,7 @@ Value ByComparingWithAll(Value x, const Tensor& categories) {
 Value BySearching(Value x, const std::vector<double>& categories) {
   const int64_t unknown = std::ssize(categories);
   const auto is_nan = [](double number) { return std::isnan(number); };
-  Ints order = Positions(unknown);
+  Ints order = AxisRange(0, unknown);
   std::erase_if(order, [&](int64_t i) { return is_nan(categories[i]); });
   std::ranges::sort(order, {}, [&](int64_t i) { return categories[i]; });
   std::vector<double> sorted;

@@ -12,11 +12,7 @@ namespace {
 // With more numbers than this in the points, rows take turns, to keep [N, F, M] out of memory.
 constexpr int64_t kMostToBroadcast = 256;
 
-// A row of zeros stays as it is.
-Value UnitRows(Value x) {
-  const Value norms = Sqrt(ReduceSum(x * x, {1}, true));
-  return x / Where(norms == 0, 1, norms);
-}
+Value UnitRows(Value x) { return DividedUnlessByZero(x, Sqrt(SquaredNorms(x))); }
 
 Value Centered(Value x) { return x - ReduceMean(x, {1}, true); }
 
@@ -80,7 +76,7 @@ Value Products(Value x, Value points) { return Linear(x, points, {}); }
 Value SquaredDistances(Value x, Value points) {
   const Value a = Cast(x, kFloat64);
   const Value b = Cast(points, kFloat64);
-  const Value squares = Linear(a, b * -2, ReduceSum(b * b, {1})) + ReduceSum(a * a, {1}, true);
+  const Value squares = Linear(a, b * -2, ReduceSum(b * b, {1})) + SquaredNorms(a);
   return Cast(Relu(squares), x.dtype());
 }
 

@@ -55,8 +55,12 @@ void HeadAttrs::Read(AttrReader& read) {
         {"smallest", kSmallest},
         {"above", kAbove},
         {"at_least", kAtLeast}});
-  read("factor", factor)("threshold", threshold)("labels", labels)("ravel", ravel)("dtype", dtype);
+  read("offset", offset)("factor", factor)("threshold", threshold)("labels", labels);
+  read("ravel", ravel)("dtype", dtype);
 }
+
+Value Expit(Value x) { return 1 / (1 + Exp(-x)); }
+Value Logit(Value probability) { return Log(probability / (1 - probability)); }
 
 Value Linked(Value scores, Link link) {
   switch (link) {
@@ -78,9 +82,8 @@ Value Linked(Value scores, Link link) {
       return Narrow(scores, 1, 1, 1) - Narrow(scores, 1, 0, 1);
     case Link::kNormalized:
       return scores / ReduceSum(scores, {1}, true);
-    // Runtimes give Sigmoid a small absolute error, which normalising tiny values would magnify.
     case Link::kOneVsRest:
-      return OneVsRest(1 / (1 + Exp(-scores)));
+      return OneVsRest(Expit(scores));
     case Link::kModifiedHuber:
       return OneVsRest((Clip(scores, -1, 1) + 1) / 2);
     default:
@@ -89,7 +92,7 @@ Value Linked(Value scores, Link link) {
 }
 
 Value Finish(Value scores, const HeadAttrs& head) {
-  scores = Linked(scores, head.link);
+  scores = Linked(head.offset == 0 ? scores : scores - head.offset, head.link);
   const Value result = Decided(head.factor == 1 ? scores : scores * head.factor, head);
   return Cast(head.ravel && result.rank() == 2 ? Squeeze(result, {1}) : result, head.dtype);
 }

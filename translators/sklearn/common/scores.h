@@ -36,6 +36,7 @@ void ReadLink(AttrReader& read, std::string_view name, Link& link);
 
 // Python knows this class as `Head`.
 struct HeadAttrs {
+  double offset = 0;  // Subtracted before the link.
   Link link = Link::kIdentity;
   double factor = 1;  // Applied after the link.
   Decision decision = Decision::kNone;
@@ -45,6 +46,10 @@ struct HeadAttrs {
   DType dtype = kFloat64;
   void Read(AttrReader& read);
 };
+
+// Runtimes give Sigmoid a small absolute error. This has a small relative one, near 0 too.
+Value Expit(Value x);
+Value Logit(Value probability);
 
 Value Linked(Value scores, Link link);
 Value Finish(Value scores, const HeadAttrs& head);

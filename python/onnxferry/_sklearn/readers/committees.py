@@ -90,19 +90,19 @@ def boosted_classifier(step: Step) -> Data:
     members = model.estimators_
     chosen = model.estimator_weights_[: len(members)]
     others = -1 / (model.n_classes_ - 1) * chosen
-    head["divisor"] = model.estimator_weights_.sum()
+    divisor = model.estimator_weights_.sum()
     if step.method == "predict_proba":
-        head["divisor"] *= model.n_classes_ - 1
+        divisor *= model.n_classes_ - 1
     if not _are_trees(model):
-        votes, classes = _members(step, "predict"), model.classes_
-        return scored(step, "ballot", head, votes, classes=classes, chosen=chosen, others=others)
+        ballot = {"classes": model.classes_, "chosen": chosen, "others": others, "divisor": divisor}
+        return scored(step, "ballot", head, _members(step, "predict"), **ballot)
     step = snapped_at_splits(step, members)
     values = (
         np.where(member.tree_.value.argmax(axis=2) == np.arange(model.n_classes_), *weights)
         for member, *weights in zip(members, chosen, others, strict=True)
     )
     trees = decision_trees(step, members, takes_nan=False) | numbered("values", values)
-    return scored(step, "trees", head, **trees)
+    return scored(step, "trees", head, divisor=divisor, **trees)
 
 
 @reads("AdaBoostRegressor")

@@ -41,11 +41,8 @@ def _each_output(data: Data) -> list[Data]:
 
 def _mean(step: Step, members: Sequence[Data], weights: Any = None) -> Data:
     total = len(members) if weights is None else float(np.sum(weights, dtype=np.float64))
-    return scored(step, "mean", None, members, weights=_listed(weights), total_weight=total)
-
-
-def _listed(weights: Any) -> list[float]:
-    return [] if weights is None else [float(weight) for weight in weights]
+    listed = [] if weights is None else [float(weight) for weight in weights]
+    return scored(step, "mean", None, members, weights=listed, total_weight=total)
 
 
 def _named_members(step: Step) -> list[tuple[str, Any]]:
@@ -71,7 +68,10 @@ def voting(step: Step) -> Data:
         return step.gather(members)
     weights = model._weights_not_none
     if kind == "hard":
-        return scored(step, "vote", largest(model.classes_), members, weights=_listed(weights))
+        chosen = np.ones(len(members)) if weights is None else np.asarray(weights, np.float64)
+        classes = np.arange(len(model.classes_))
+        ballot: dict[str, Any] = {"classes": classes, "chosen": chosen, "others": 0 * chosen}
+        return scored(step, "ballot", largest(model.classes_), members, **ballot)
     return _mean(step, members, weights)
 
 

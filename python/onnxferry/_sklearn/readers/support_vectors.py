@@ -68,7 +68,7 @@ def regressor(step: Step) -> Data:
 @reads("OneClassSVM")
 def one_class(step: Step) -> Data:
     if step.method == "score_samples":
-        return _machine(step, "support_vectors", offset=step.estimator.offset_[0])
+        return _machine(step, "support_vectors", offset=-step.estimator.offset_[0])
     return _machine(step, "support_vectors", above([-1, 1]) if step.method == "predict" else None)
 
 
