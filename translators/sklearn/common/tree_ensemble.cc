@@ -43,8 +43,9 @@ class EnsembleTables {
     for (int32_t node = 0; node < tree.size(); ++node) {
       places[node] = tree.is_leaf(node) ? PlaceOf(vote_(tree, node)) : next_split++;
     }
-    auto add_split = [&](const Test& test, int32_t if_true, int32_t if_false) {
-      if (!test.true_is_left) std::swap(if_true, if_false);
+    auto add_split = [&](const Test& test, int32_t left, int32_t right) {
+      const int32_t if_true = test.true_is_left ? left : right;
+      const int32_t if_false = test.true_is_left ? right : left;
       AddTest(test);
       true_.Add(places[if_true], tree.is_leaf(if_true));
       false_.Add(places[if_false], tree.is_leaf(if_false));
@@ -121,13 +122,17 @@ class EnsembleTables {
       // goes. So the set is always the side that NaN does not take. It cannot load an empty set,
       // which the threshold expresses too.
       const bool left = !tree.missing_left(split);
-      return {column, threshold, tree.categories(split, left), false, left};
+      return {.column = column,
+              .threshold = threshold,
+              .members = tree.categories(split, left),
+              .true_is_left = left};
     }
     if (negated_at_ && tree.defaults_left(split)) {
       const std::optional<double> bound = dtype_ == kFloat32 ? BoundOfNegative<float>(threshold)
                                                              : BoundOfNegative<double>(threshold);
-      if (bound)
+      if (bound) {
         return {.column = *negated_at_ + column, .threshold = *bound, .true_is_left = false};
+      }
     }
     return {.column = column, .threshold = threshold, .true_if_missing = tree.missing_left(split)};
   }
