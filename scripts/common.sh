@@ -23,8 +23,9 @@ pip_install() {
 # Installs all that a build needs.
 set_up() {
   apt_install g++ cmake ninja-build python3-dev python3-venv protobuf-compiler \
-    libabsl-dev libarchive-dev libcli11-dev libdnnl-dev libeigen3-dev libgmock-dev libgtest-dev \
-    libpng-dev libprotobuf-dev libsimdjson-dev libturbojpeg0-dev libxxhash-dev nlohmann-json3-dev
+    libabsl-dev libarchive-dev libcli11-dev libdnnl-dev libeigen3-dev libexif-dev libgmock-dev \
+    libgtest-dev libpng-dev libprotobuf-dev libsimdjson-dev libturbojpeg0-dev libxxhash-dev \
+    nlohmann-json3-dev
   [ -x "$python" ] || "${PYTHON:-python3}" -m venv "$venv"
   pip_install $("$python" -c 'import tomllib
 print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"])')

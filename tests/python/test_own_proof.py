@@ -10,10 +10,12 @@ from PIL import Image
 import onnxferry
 from support.built import command, script
 from support.example import EXAMPLE, SAMPLE, change_weight
+from support.mxnet_env import ROOT
 from support.mxnet_files import Node, Variable, save_model
 
 EXPECT = ["--sample", EXAMPLE / "sample.npz", "--expect"]
 SCORES = np.load(EXAMPLE / "expected.npz")["scores"]
+PICTURES = dict(np.load(ROOT / "tests/data/mxnet/pictures.npz"))
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +49,13 @@ def test_a_picture_takes_the_layout_of_the_input(identity, name, mode):
     pixels = photo(name, mode)
     np.testing.assert_array_equal(fed(identity, name, "N,H,W,3:uint8"), pixels[None], strict=True)
     np.testing.assert_array_equal(fed(identity, name, "3,H,W"), pixels.transpose(2, 0, 1))
+
+
+@pytest.mark.parametrize("name", [name for name in PICTURES if not name.endswith(" pixels")])
+def test_a_picture_is_decoded_as_mxnet_does(identity, name):
+    PICTURES[name].tofile(name)
+    (pixels,) = onnxferry.run(identity, name, inputs={"data": "H,W,3:uint8"}).values()
+    np.testing.assert_array_equal(pixels, PICTURES[f"{name} pixels"], strict=True)
 
 
 def test_a_picture_is_stretched_and_made_grey(identity):
