@@ -7,6 +7,7 @@
 #include "api/internal/guard.h"
 #include "api/internal/recorded_options.h"
 #include "api/onnxferry.h"
+#include "core/file_watch.h"
 #include "core/vectors.h"
 #include "frontend/files/in_context.h"
 #include "onnx_emit/writer.h"
@@ -46,6 +47,7 @@ void ExportInto(Report& report, const Model& model, fs::path destination, const 
     if (!report.status.ok()) return;
   }
   conversion.Progress(1);
+  FinishReading();
   pending.Commit();
   report.file = destination;
   report.external_data = pending.external_data_path();

@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "core/file_watch.h"
 #include "frontend/files/arrays.h"
 #include "frontend/files/in_context.h"
 #include "frontend/files/picture.h"
@@ -75,7 +76,7 @@ InputSpec ParseInputSpec(std::string_view text) {
 }
 
 void AddSampleFile(const std::filesystem::path& path, Options& options) {
-  const Bytes file = Bytes::Map(path);
+  const Bytes file = ReadFile(path);
   InContext(path.string(), [&] {
     if (IsPicture(file.view)) {
       options.pictures.push_back(DecodePicture(file.view));

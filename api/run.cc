@@ -7,6 +7,7 @@
 #include "api/internal/source.h"
 #include "api/onnxferry.h"
 #include "frontend/files/in_context.h"
+#include "onnx_emit/writer.h"
 #include "runtime_check/kernels/parallel.h"
 #include "runtime_check/onnx/evaluator.h"
 #include "runtime_check/onnx/reader.h"
@@ -15,9 +16,8 @@ namespace onnxferry {
 namespace {
 
 bool IsOnnxFile(const std::filesystem::path& path) {
-  constexpr int kIrVersionTag = 0x08;  // Every writer puts this field first.
   return path.extension() == ".onnx" ||
-         (std::filesystem::is_regular_file(path) && std::ifstream(path).get() == kIrVersionTag);
+         (std::filesystem::is_regular_file(path) && std::ifstream(path).get() == kFirstOnnxByte);
 }
 
 NamedTensors RunOnnx(const std::filesystem::path& path, const NamedTensors& inputs,

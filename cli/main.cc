@@ -1,6 +1,5 @@
 #include "cli/main.h"
 
-#include <filesystem>
 #include <iostream>
 
 #include "api/internal/guard.h"
@@ -8,14 +7,12 @@
 #include "api/render/printable.h"
 #include "cli/arguments.h"
 #include "cli/options.h"
+#include "cli/outputs.h"
 #include "cli/progress.h"
-#include "core/pending_file.h"
 #include "frontend/files/arrays.h"
 
 namespace onnxferry::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 // Names come from the model, so none of their characters may steer the terminal.
 void Print(std::ostream& stream, const std::string& text) {
@@ -29,58 +26,9 @@ ExitStatus Conclude(const absl::Status& status) {
   return status.code() == kUnsupported ? kExitUnsupported : kExitBadInput;
 }
 
-Format FormatNamed(const std::string& name) {
-  if (name == "html") return Format::kHtml;
-  return name == "json" ? Format::kJson : name == "md" ? Format::kMarkdown : Format::kText;
-}
-
-// The files that the command line names to be read.
-std::vector<fs::path> NamedFiles(const Arguments& arguments) {
-  std::vector<fs::path> files = {arguments.model, arguments.params, arguments.onnx_file,
-                                 arguments.expect};
-  files.insert(files.end(), arguments.samples.begin(), arguments.samples.end());
-  for (const std::string& constant : arguments.constants) {
-    files.emplace_back(SplitAssignment(constant).value);
-  }
-  return files;
-}
-
-// Models are JSON files too, and one that fails to load is known by no other means.
-bool IsJsonReport(std::string_view text) {
-  return text.empty() || text.starts_with("{\n  \"onnxferry\":");
-}
-
-// The file of --report. It is opened first, so that a bad path shows before the work is done.
-class ReportFile {
- public:
-  explicit ReportFile(const Arguments& arguments) : path_(arguments.report) {
-    if (path_.empty()) return;
-    if (path_.has_extension()) format_ = FormatNamed(path_.extension().string().substr(1));
-    Require(format_ != Format::kText, "--report ", path_.string(),
-            ": the name must end in .html, .md or .json");
-    RequireNotAmong(path_, NamedFiles(arguments));
-    Require(format_ != Format::kJson || !fs::exists(path_) || IsJsonReport(Bytes::Map(path_).view),
-            "--report ", path_.string(), ": the file exists and is no report; write to another");
-    file_.emplace(path_);
-  }
-
-  void Write(const Report& report) {
-    if (!file_) return;
-    RequireNotAmong(path_, {report.file});
-    file_->Append(Render(report, format_));
-    file_->Commit();
-  }
-
- private:
-  fs::path path_;
-  Format format_ = Format::kText;
-  std::optional<PendingFile> file_;
-};
-
 ExitStatus ExportOrCheck(const Arguments& arguments, const Host& host) {
   ReportFile report_file(arguments);
   auto [model, options] = JobOf(arguments, host);
-  options.protected_files = NamedFiles(arguments);
   std::optional<ProgressBar> bar;
   if (!arguments.quiet) options.progress = bar.emplace().Listener();
   const Report report = arguments.command == Command::kExport
@@ -90,8 +38,9 @@ ExitStatus ExportOrCheck(const Arguments& arguments, const Host& host) {
   if (report.status.ok() && !arguments.quiet) Print(std::cout, Render(report, Format::kText));
   const ExitStatus status = Conclude(report.status);
   if (!report.status.ok()) {
-    for (const std::string& note : report.notes)
+    for (const std::string& note : report.notes) {
       Print(std::cerr, "note: " + render::Printable(note) + "\n");
+    }
   }
   report_file.Write(report);
   return status;
@@ -108,16 +57,15 @@ ExitStatus InspectModel(const Arguments& arguments, const Host& host) {
 }
 
 ExitStatus RunModel(const Arguments& arguments, const Host& host) {
-  const fs::path out = arguments.out;
-  Require(out.extension() == ".npz", "-o ", arguments.out, ": the name must end in .npz");
-  RequireNotAmong(out, NamedFiles(arguments));
   Require(!NamesPickle(arguments.model), arguments.model,
           ": `run` takes no pickle; export it, and run the ONNX file");
+  PendingFile out = OpenArraysFile(arguments);
   const auto [model, options] = JobOf(arguments, host);
   const absl::StatusOr<NamedTensors> outputs =
       Run(model, options.samples.empty() ? NamedTensors() : options.samples[0], options);
   if (!outputs.ok()) return Conclude(outputs.status());
-  WriteFile(out, SerializeNpz(*outputs));
+  out.Append(SerializeNpz(*outputs));
+  out.Commit();
   for (const auto& [name, tensor] : *outputs) {
     Print(std::cout, absl::StrCat(render::Printable(name), ": ", ToString(tensor.type()), "\n"));
   }
@@ -150,7 +98,10 @@ ExitStatus Dispatch(const std::vector<std::string>& args, const Host& host) {
 
 int Main(const std::vector<std::string>& args, const Host& host) {
   ExitStatus status = kExitDone;
-  const absl::Status thrown = Guard([&] { status = Dispatch(args, host); });
+  const absl::Status thrown = Guard([&] {
+    status = Dispatch(args, host);
+    Require(std::cout.flush().good(), "cannot write to the standard output");
+  });
   return thrown.ok() ? status : Conclude(thrown);
 }
 

@@ -56,6 +56,22 @@ Assignment SplitAssignment(const std::string& text) {
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
+Format FormatNamed(const std::string& name) {
+  if (name == "html") return Format::kHtml;
+  return name == "json" ? Format::kJson : name == "md" ? Format::kMarkdown : Format::kText;
+}
+
+std::vector<std::filesystem::path> NamedFiles(const Arguments& arguments) {
+  std::vector<std::filesystem::path> files = {arguments.model, arguments.params,
+                                              arguments.onnx_file, arguments.expect};
+  files.insert(files.end(), arguments.samples.begin(), arguments.samples.end());
+  files.insert(files.end(), arguments.operator_files.begin(), arguments.operator_files.end());
+  for (const std::string& constant : arguments.constants) {
+    files.emplace_back(SplitAssignment(constant).value);
+  }
+  return files;
+}
+
 bool NamesPickle(const std::filesystem::path& model) {
   const std::string suffix = absl::AsciiStrToLower(model.extension().string());
   return suffix == ".joblib" || suffix == ".pkl" || suffix == ".pickle";
@@ -68,6 +84,7 @@ Job JobOf(const Arguments& arguments, const Host& host) {
                   .use_ml_domain = !arguments.no_ml_domain,
                   .external_data = arguments.external_data,
                   .boundary = BoundaryOf(arguments),
+                  .protected_files = NamedFiles(arguments),
                   .check = !arguments.no_check,
                   .runtime = host.runtime,
                   .check_in_runtime = arguments.runtime,
@@ -78,8 +95,8 @@ Job JobOf(const Arguments& arguments, const Host& host) {
   options.threads = arguments.threads;
   for (const std::string& file : arguments.operator_files) {
     Require(host.load_operators != nullptr, file,
-            ": only Python can run it. Install the onnxferry "
-            "package, and give the same arguments to `python -m onnxferry`");
+            ": only Python can run it. Install the onnxferry package, and give the same arguments "
+            "to `python -m onnxferry`");
     host.load_operators(file, options);
   }
   if (NamesPickle(arguments.model)) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
+#include <vector>
 
+#include "api/report.h"
 #include "cli/arguments.h"
 
 namespace onnxferry::cli {
@@ -11,6 +14,11 @@ struct Assignment {
   std::string value;
 };
 Assignment SplitAssignment(const std::string& text);
+
+Format FormatNamed(const std::string& name);
+
+// The files that the command line names to be read.
+std::vector<std::filesystem::path> NamedFiles(const Arguments& arguments);
 
 struct Job {
   Model model;

@@ -9,10 +9,10 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "absl/cleanup/cleanup.h"
+#include "core/descriptor.h"
 #include "core/error.h"
+#include "core/file_watch.h"
 
 namespace onnxferry {
 namespace {
@@ -28,7 +28,10 @@ struct Mapping {
   // The huge pages that small views were last read from. Each has one place here.
   std::array<std::size_t, 3> kept_pages{};
 
-  void operator()(void* /*file*/) const { munmap(file, size); }
+  void operator()(void* /*file*/) const {
+    NoteUnmapping(file);
+    munmap(file, size);
+  }
 
   void EvictPages(std::size_t first, std::size_t last) const {
     const std::size_t begin = first * kHugePage;
@@ -46,20 +49,22 @@ struct Mapping {
 
 Bytes Bytes::Map(const std::filesystem::path& path) {
   auto require = [&](bool succeeded) {
-    if (!succeeded) Reject(path.string(), ": ", std::generic_category().message(errno));
+    if (succeeded) return;
+    const std::string reason = std::generic_category().message(errno);
+    Reject(path.string(), ": ", reason);
   };
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  require(file >= 0);
-  const absl::Cleanup close_file = [file] { close(file); };
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+  require(file.is_open());
   struct stat status{};
-  require(fstat(file, &status) == 0);
+  require(fstat(file.get(), &status) == 0);
   Require(S_ISREG(status.st_mode), path.string(), ": not a regular file");
 
   const auto size = static_cast<std::size_t>(status.st_size);
   if (size == 0) return {};
-  void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+  void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   require(data != MAP_FAILED);
+  NoteMapped(data, path, status);
   return {{static_cast<const char*>(data), size},
           std::shared_ptr<void>(data, Mapping{static_cast<char*>(data), size})};
 }

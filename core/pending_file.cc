@@ -2,8 +2,8 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <random>
 #include <system_error>
+#include <tuple>
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -16,81 +16,92 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr mode_t kReadWriteForAll = 0666;  // Less the umask.
 constexpr char kDescriptors[] = "/proc/self/fd/";
 
-fs::path TemporaryBeside(const fs::path& path) {
-  std::random_device random;
-  return path.parent_path() / absl::StrCat(".onnxferry-", absl::Hex(random()), absl::Hex(random()));
+// Some folders can be written but not opened, and some file systems cannot sync one.
+bool SyncFolder(const fs::path& path) {
+  const Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  return !folder.is_open() || fsync(folder.get()) == 0 || errno != EIO;
 }
 
 }  // namespace
 
-PendingFile::PendingFile(const fs::path& destination) {
-  // Resolving links replaces the file that a link points to, and not the link.
-  std::error_code error;
-  destination_ = fs::weakly_canonical(fs::absolute(destination, error), error);
-  Require(!error, "cannot write ", destination.string(), ": ", error.message());
-  const fs::file_status existing = fs::status(destination_, error);
-  Require(!fs::exists(existing) || fs::is_regular_file(existing), "cannot write ",
-          destination.string(), ": it exists and is not a regular file");
-
-  // An unnamed file is reached through /proc, which a bare chroot lacks. Network and overlay file
-  // systems may have no unnamed files.
-  if (fs::exists(kDescriptors, error)) {
-    file_ =
-        open(destination_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, kReadWriteForAll);
+PendingFile::PendingFile(const fs::path& destination) : destination_(FollowLinks(destination)) {
+  struct stat earlier{};
+  if (stat(destination_.c_str(), &earlier) != 0) {
+    Check(errno == ENOENT);
+    Open(DEFFILEMODE);
+    return;
   }
-  if (file_ < 0) {
-    temporary_ = TemporaryBeside(destination_);
-    file_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, kReadWriteForAll);
-  }
-  Check(file_ >= 0);
-  if (fs::exists(existing)) fchmod(file_, static_cast<mode_t>(existing.permissions()));
+  Require(S_ISREG(earlier.st_mode), "cannot write ", destination.string(),
+          ": it exists and is not a regular file");
+  Check(faccessat(AT_FDCWD, destination_.c_str(), W_OK, AT_EACCESS) == 0);
+  Open(S_IRUSR | S_IWUSR);
+  // Each may fail: only root can give a file away, and not every file system has permissions.
+  std::ignore = fchown(file_.get(), -1, earlier.st_gid);
+  std::ignore = fchown(file_.get(), earlier.st_uid, -1);
+  fchmod(file_.get(), earlier.st_mode & ACCESSPERMS);
 }
 
-PendingFile::~PendingFile() {
-  close(file_);
-  if (!temporary_.empty()) unlink(temporary_.c_str());
+void PendingFile::Open(mode_t mode) {
+  const fs::path folder = destination_.parent_path();
+  // An unnamed file is reached through /proc, which a bare chroot lacks. Network and overlay file
+  // systems may have no unnamed files.
+  if (access(kDescriptors, F_OK) == 0) {
+    file_ = Descriptor(open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode));
+    if (file_.is_open()) return;
+  }
+  const Uninterrupted uninterrupted;
+  const fs::path& name = temporary_.emplace(folder).path();
+  file_ = Descriptor(open(name.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode));
+  Check(file_.is_open());
 }
 
 void PendingFile::Append(std::string_view bytes) {
-  constexpr long kWritebackStep = 2 << 20;
+  constexpr std::int64_t kWritebackStep = 2 << 20;
   while (!bytes.empty()) {
     const std::string_view part = bytes.substr(0, kWritebackStep - size_ % kWritebackStep);
-    const ssize_t written = write(file_, part.data(), part.size());
-    if (written < 0 && errno == EINTR) continue;
+    const ssize_t written = TEMP_FAILURE_RETRY(write(file_.get(), part.data(), part.size()));
     Check(written >= 0);
     bytes.remove_prefix(written);
     size_ += written;
-    // The disk works while we do, which leaves Commit() little to wait for.
+    // The disk works while we do, which leaves Sync() little to wait for.
     if (size_ % kWritebackStep == 0) {
-      sync_file_range(file_, size_ - kWritebackStep, kWritebackStep, SYNC_FILE_RANGE_WRITE);
+      sync_file_range(file_.get(), size_ - kWritebackStep, kWritebackStep, SYNC_FILE_RANGE_WRITE);
     }
   }
 }
 
 Bytes PendingFile::Map() const {
-  return Bytes::Map(temporary_.empty() ? DescriptorPath() : temporary_);
+  return Bytes::Map(temporary_ ? temporary_->path() : DescriptorPath());
 }
 
+void PendingFile::Sync() { Check(fsync(file_.get()) == 0); }
+
 void PendingFile::CommitAs(const fs::path& path) {
-  Check(fdatasync(file_) == 0);
-  if (temporary_.empty()) {  // A link cannot replace a file, so link first and then rename.
-    temporary_ = TemporaryBeside(destination_);
-    Check(linkat(AT_FDCWD, DescriptorPath().c_str(), AT_FDCWD, temporary_.c_str(),
-                 AT_SYMLINK_FOLLOW) == 0);
+  Sync();
+  const Uninterrupted uninterrupted;
+  if (!temporary_ && !LinkAs(path)) {
+    // A link cannot replace a file, but a rename can.
+    Check(errno == EEXIST);
+    Check(LinkAs(temporary_.emplace(path.parent_path()).path()));
   }
-  Check(std::rename(temporary_.c_str(), path.c_str()) == 0);
-  temporary_.clear();
+  if (temporary_) Check(std::rename(temporary_->path().c_str(), path.c_str()) == 0);
+  temporary_.reset();
+  Check(SyncFolder(path.parent_path()));
+}
+
+bool PendingFile::LinkAs(const fs::path& path) const {
+  return linkat(AT_FDCWD, DescriptorPath().c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
 }
 
 void PendingFile::Check(bool succeeded) const {
   if (succeeded) return;
-  Reject("cannot write ", destination_.string(), ": ", std::generic_category().message(errno));
+  const std::string reason = std::generic_category().message(errno);
+  Reject("cannot write ", destination_.string(), ": ", reason);
 }
 
-fs::path PendingFile::DescriptorPath() const { return absl::StrCat(kDescriptors, file_); }
+fs::path PendingFile::DescriptorPath() const { return absl::StrCat(kDescriptors, file_.get()); }
 
 void WriteFile(const fs::path& path, std::string_view bytes) {
   PendingFile file(path);
@@ -98,11 +109,18 @@ void WriteFile(const fs::path& path, std::string_view bytes) {
   file.Commit();
 }
 
+fs::path FollowLinks(const fs::path& path) {
+  fs::path file = fs::absolute(path);
+  // weakly_canonical stops at a link to nothing. Asking whether a circle of links exists throws.
+  while (fs::is_symlink(file) && !fs::exists(file)) file = file.parent_path() / read_symlink(file);
+  return fs::weakly_canonical(file);
+}
+
 void RequireNotAmong(const fs::path& destination, const std::vector<fs::path>& in_use) {
   for (const fs::path& file : in_use) {
     std::error_code absent;
     Require(!fs::equivalent(destination, file, absent), destination.string(),
-            " is a file that this command uses; write to another");
+            " is one of the inputs; write to another file");
   }
 }
 

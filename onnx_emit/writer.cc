@@ -6,6 +6,7 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <xxhash.h>
 
+#include "onnx_emit/data_files.h"
 #include "onnx_emit/protos.h"
 #include "onnx_emit/schemas/registry.h"
 
@@ -64,6 +65,8 @@ class ModelWriter {
     RunChecker();
     PlaceWeights();
   }
+
+  bool has_weights() const { return !weights_.empty(); }
 
   int64_t EmbeddedBytes() const {
     const auto graph_bytes = static_cast<int64_t>(proto_.graph().ByteSizeLong());
@@ -168,11 +171,11 @@ PendingModel::PendingModel(const OnnxModel& model, const std::filesystem::path& 
     : model_file_(destination) {
   const Sink to_model_file = [&](std::string_view bytes) { model_file_.Append(bytes); };
   ModelWriter writer(model);
-  if (writer.EmbeddedBytes() <= max_embedded_bytes) {
+  if (writer.EmbeddedBytes() <= (writer.has_weights() ? max_embedded_bytes : kMaxEmbeddedBytes)) {
     writer.WriteEmbedded(to_model_file);
     return;
   }
-  data_file_.emplace(destination);
+  data_file_.emplace(model_file_.destination());
   const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> hash(XXH3_createState(),
                                                                       XXH3_freeState);
   XXH3_64bits_reset(hash.get());
@@ -180,17 +183,14 @@ PendingModel::PendingModel(const OnnxModel& model, const std::filesystem::path& 
     XXH3_64bits_update(hash.get(), bytes.data(), bytes.size());
     data_file_->Append(bytes);
   });
-  data_path_ = std::filesystem::weakly_canonical(std::filesystem::absolute(destination));
-  data_path_ +=
-      absl::StrCat(".", absl::Hex(XXH3_64bits_digest(hash.get()), absl::kZeroPad16), ".data");
+  data_path_ = DataFileOf(model_file_.destination(), XXH3_64bits_digest(hash.get()));
   writer.WriteReferringTo(data_path_.filename(), to_model_file);
 }
 
 Bytes PendingModel::MapExternalData() const { return data_file_ ? data_file_->Map() : Bytes{}; }
 
 void PendingModel::Commit() {
-  if (data_file_) data_file_->CommitAs(data_path_);
-  model_file_.Commit();
+  CommitWithData(model_file_, data_file_ ? &*data_file_ : nullptr, data_path_);
 }
 
 std::string Serialize(const OnnxModel& model) {

@@ -17,6 +17,7 @@ def pytest_addoption(parser):
     group.addoption("--op", action="append", help="only this operator, with every failure shown")
     group.addoption("--update-coverage", action="store_true", help="rewrite api/coverage")
     group.addoption("--pipelines", type=int, default=30, help="how many random pipelines")
+    group.addoption("--kills", type=int, default=10, help="how many kills at random moments")
 
 
 def pytest_configure(config):

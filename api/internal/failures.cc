@@ -29,7 +29,7 @@ std::vector<std::vector<const Blocker*>> GroupByReason(const std::vector<Blocker
 }
 
 std::string Mismatch(const Comparison& comparison) {
-  if (!comparison.detail.empty()) return comparison.detail;
+  if (!comparison.detail.empty()) return Printable(comparison.detail);
   return absl::StrFormat("the error is %.3g, where %.3g is allowed", comparison.error,
                          comparison.tolerance);
 }
@@ -41,14 +41,14 @@ absl::Status BlockedStatus(const Report& report) {
   // A node with subgraphs may have many blockers.
   std::set<int> blocked;
   for (const Blocker& blocker : report.blockers) blocked.insert(blocker.node);
-  std::string message = absl::StrCat(report.model, ": cannot export ", blocked.size(), " of ",
-                                     render::Counted(report.layers.size(), "node"));
+  std::string message = absl::StrCat(Printable(report.model), ": cannot export ", blocked.size(),
+                                     " of ", render::Counted(report.layers.size(), "node"));
   for (const std::vector<const Blocker*>& group : GroupByReason(report.blockers)) {
     const size_t shown = std::min(group.size(), kNodesShownPerReason);
     for (size_t i = 0; i < shown; ++i)
       absl::StrAppend(&message, "\n  ", Printable(group[i]->context));
     if (shown < group.size()) absl::StrAppend(&message, "\n  and ", group.size() - shown, " more");
-    absl::StrAppend(&message, "\n    ", group.front()->reason);
+    absl::StrAppend(&message, "\n    ", Printable(group.front()->reason));
   }
   const bool unsupported =
       std::ranges::count(report.blockers, Error::Kind::kUnsupported, &Blocker::kind) > 0;
@@ -58,13 +58,13 @@ absl::Status BlockedStatus(const Report& report) {
 absl::Status CheckStatus(const Report& report, const std::string& what) {
   const CheckResult& check = *report.check;
   if (check.passed) return absl::OkStatus();
-  std::string message =
-      absl::StrCat(report.model, ": the check failed: ", what, " computes something else");
+  std::string message = Printable(
+      absl::StrCat(report.model, ": the check failed: ", what, " computes something else"));
   const std::optional<Comparison>& fault = check.first_fault;
   const bool at_node = fault && !fault->op.empty();
   if (at_node) {
-    absl::StrAppend(&message, "\n  first at node \"", Printable(fault->name), "\" (", fault->op,
-                    ")\n    ", Mismatch(*fault));
+    absl::StrAppend(&message, "\n  first at node \"", Printable(fault->name), "\" (",
+                    Printable(fault->op), ")\n    ", Mismatch(*fault));
   }
   bool explained = at_node;
   for (const Comparison& output : check.outputs) {

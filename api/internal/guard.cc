@@ -4,11 +4,14 @@
 #include <new>
 #include <stdexcept>
 
+#include "api/render/printable.h"
+#include "core/file_watch.h"
 #include "core/limits.h"
 
 namespace onnxferry {
+namespace {
 
-absl::Status Guard(const std::function<void()>& work) {
+absl::Status StatusOf(const std::function<void()>& work) {
   try {
     work();
     return absl::OkStatus();
@@ -29,10 +32,17 @@ absl::Status Guard(const std::function<void()>& work) {
   }
 }
 
+}  // namespace
+
+absl::Status Guard(const std::function<void()>& work) {
+  const absl::Status status = StatusOf([&] { WatchingFiles(work); });
+  return {status.code(), render::Printable(std::string(status.message()))};
+}
+
 Report GuardReport(const std::function<void(Report&)>& fill) {
   Report report;
   const absl::Status thrown = Guard([&] { fill(report); });
-  report.status.Update(thrown);
+  if (!thrown.ok()) report.status = thrown;  // A changed file explains any other failure.
   return report;
 }
 

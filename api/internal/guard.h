@@ -15,7 +15,8 @@ namespace onnxferry {
 // Thrown when the caller's progress function asks to stop.
 struct Cancelled : std::exception {};
 
-// Runs `work`, and turns whatever it throws into a status.
+// Runs `work`, watching the files that it maps, and turns whatever it throws into a status whose
+// message is one printable line.
 absl::Status Guard(const std::function<void()>& work);
 
 template <typename T>

@@ -1,6 +1,7 @@
 #include "frontend/files/arrays.h"
 
 #include "core/error.h"
+#include "core/file_watch.h"
 #include "frontend/files/archive.h"
 #include "frontend/files/in_context.h"
 #include "frontend/files/npy.h"
@@ -29,7 +30,7 @@ NamedTensors ParseArrays(const Bytes& file) {
 }
 
 NamedTensors ReadArrays(const std::filesystem::path& path) {
-  const Bytes file = Bytes::Map(path);
+  const Bytes file = ReadFile(path);
   return InContext(path.string(), [&] { return ParseArrays(file); });
 }
 

@@ -32,8 +32,8 @@ ModelFiles OfKind(const ModelFiles& files, Kind kind) {
 }
 
 std::string Listed(const ModelFiles& files) {
-  return absl::StrJoin(files, "", [](std::string* text, const ModelFile& file) {
-    absl::StrAppend(text, "\n  ", file.path.string());
+  return absl::StrJoin(files, ",", [](std::string* text, const ModelFile& file) {
+    absl::StrAppend(text, " ", file.path.string());
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "core/error.h"
+#include "core/file_watch.h"
 #include "frontend/files/archive.h"
 #include "frontend/files/in_context.h"
 #include "frontend/files/json.h"
@@ -26,6 +27,12 @@ std::string_view FromFirstWord(std::string_view text) {
 bool IsSymbol(std::string_view file) {
   return FromFirstWord(file).starts_with('{') && Contains(file, "\"nodes\"") &&
          Contains(file, "\"op\"");
+}
+
+Kind KindOf(std::string_view file) {
+  if (IsParams(file)) return Kind::kParams;
+  if (IsArchive(file)) return Kind::kArchive;
+  return IsSymbol(file) ? Kind::kSymbol : Kind::kOther;
 }
 
 bool IsHidden(const fs::path& relative) {
@@ -95,10 +102,10 @@ ModelFiles Sorted(ModelFiles files) {
 
 Kind ModelFile::kind() const {
   try {
-    const Bytes bytes = Read();
-    if (IsParams(bytes.view)) return Kind::kParams;
-    if (IsArchive(bytes.view)) return Kind::kArchive;
-    return IsSymbol(bytes.view) ? Kind::kSymbol : Kind::kOther;
+    // With a watch of its own, so that a log that grows beside the model fails nothing.
+    Kind found = Kind::kOther;
+    WatchingFiles([&] { found = KindOf(Read().view); });
+    return found;
   } catch (const Error&) {
     return Kind::kOther;
   }

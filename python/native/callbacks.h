@@ -2,6 +2,7 @@
 
 // Calling Python from code that runs without the GIL.
 
+#include <algorithm>
 #include <memory>
 #include <new>
 #include <optional>
@@ -44,7 +45,8 @@ auto InPython(const Work& work) {
       throw Cancelled();
     }
     if (raised.matches(PyExc_MemoryError)) throw std::bad_alloc();
-    const std::string reason = Encoded(pybind11::str(raised.value()));
+    std::string reason = Encoded(pybind11::str(raised.value()));
+    std::ranges::replace(reason, '\n', ' ');  // A reason is one line.
     const auto errors = pybind11::module_::import("onnxferry._errors");
     if (raised.matches(errors.attr("UnsupportedError"))) Refuse(reason);
     Reject(reason);

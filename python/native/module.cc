@@ -7,6 +7,7 @@
 #include <pybind11/stl/filesystem.h>
 
 #include "api/onnxferry.h"
+#include "api/render/printable.h"
 #include "cli/arguments.h"
 #include "cli/main.h"
 #include "python/native/arrays.h"
@@ -185,8 +186,8 @@ void TranslateError(std::exception_ptr thrown) {  // NOLINT(performance-unnecess
   try {
     if (thrown) std::rethrow_exception(thrown);
   } catch (const Error& error) {
-    SetError(error.kind() == Error::Kind::kBadInput ? kBadInput : kUnsupported, error.what(),
-             py::none());
+    SetError(error.kind() == Error::Kind::kBadInput ? kBadInput : kUnsupported,
+             render::Printable(error.what()), py::none());
   }
 }
 

@@ -57,9 +57,10 @@ class _Script:
 
 
 def main() -> int:
-    # Python's own handlers would wait for the command to return. An unfinished file has no name,
-    # so dying at once leaves nothing behind.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Python's own handlers would wait for the command to return. Ending at once leaves no
+    # unfinished file behind. A background job keeps ignoring Ctrl-C.
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     return _native.main([os.fsencode(argument) for argument in sys.argv[1:]], _Script())
 

@@ -74,7 +74,7 @@ def test_a_pickle_needs_a_sample():
 
 def test_the_pickle_is_never_replaced():
     joblib.dump(ON_ARRAYS, "forest.joblib")
-    with pytest.raises(onnxferry.BadInputError, match="file of the model itself"):
+    with pytest.raises(onnxferry.BadInputError, match="write to another"):
         onnxferry.export("forest.joblib", "forest.joblib", sample=X)
 
 
