@@ -83,35 +83,14 @@ double ExpOf(double x) { return std::exp(x); }
 double TanhOf(double x) { return std::tanh(x); }
 double ErfOf(double x) { return std::erf(x); }
 
-enum class Function : std::uint8_t { kExp, kTanh, kSigmoid, kErf, kGelu };
-
-template <typename T>
-void Tabulate(Function function, const T* x, T* y, int64_t count) {
-  constexpr T kSqrtHalf = std::numbers::sqrt2_v<T> / 2;
-  switch (function) {
-    case Function::kExp:
-      for (int64_t i = 0; i < count; ++i) y[i] = ExpOf(x[i]);
-      break;
-    case Function::kTanh:
-      for (int64_t i = 0; i < count; ++i) y[i] = TanhOf(x[i]);
-      break;
-    case Function::kSigmoid:
-      for (int64_t i = 0; i < count; ++i) y[i] = 1 / (1 + ExpOf(-x[i]));
-      break;
-    case Function::kErf:
-      for (int64_t i = 0; i < count; ++i) y[i] = ErfOf(x[i]);
-      break;
-    case Function::kGelu:
-      for (int64_t i = 0; i < count; ++i) y[i] = x[i] / 2 * (1 + ErfOf(x[i] * kSqrtHalf));
-      break;
-  }
-}
-
-Tensor Compute(Function function, const Tensor& x) {
+// As MapFloats, on the processor's widest vectors.
+template <typename Formula>
+Tensor MapVectors(const Tensor& x, const Formula& formula) {
   return WithFloatLane(x.dtype(), [&]<typename T>(T) {
     auto loop = [&](const void* const* operands, void* out, int64_t count) {
       WithWidestVectors([&] {
-        Tabulate(function, static_cast<const T*>(operands[0]), static_cast<T*>(out), count);
+        const T* from = static_cast<const T*>(operands[0]);
+        std::transform(from, from + count, static_cast<T*>(out), formula);
       });
     };
     return internal::Apply(x, nullptr, DTypeOf<T>(), false, loop);
@@ -153,11 +132,26 @@ Tensor SoftmaxAlong(const Tensor& x, int64_t axis, bool logarithm) {
 
 }  // namespace
 
-Tensor Exp(const Tensor& x) { return Compute(Function::kExp, x); }
-Tensor Tanh(const Tensor& x) { return Compute(Function::kTanh, x); }
-Tensor Sigmoid(const Tensor& x) { return Compute(Function::kSigmoid, x); }
-Tensor Erf(const Tensor& x) { return Compute(Function::kErf, x); }
-Tensor Gelu(const Tensor& x) { return Compute(Function::kGelu, x); }
+Tensor Exp(const Tensor& x) {
+  return MapVectors(x, [](auto v) { return ExpOf(v); });
+}
+
+Tensor Tanh(const Tensor& x) {
+  return MapVectors(x, [](auto v) { return TanhOf(v); });
+}
+
+Tensor Sigmoid(const Tensor& x) {
+  return MapVectors(x, [](auto v) { return 1 / (1 + ExpOf(-v)); });
+}
+
+Tensor Erf(const Tensor& x) {
+  return MapVectors(x, [](auto v) { return ErfOf(v); });
+}
+
+Tensor Gelu(const Tensor& x) {
+  return MapVectors(
+      x, []<typename T>(T v) { return v / 2 * (1 + ErfOf(v * (std::numbers::sqrt2_v<T> / 2))); });
+}
 
 Tensor Relu(const Tensor& x) {
   return Map(x, []<typename T>(T v) { return std::max(v, T{0}); });

@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "runtime_check/kernels/gemm.h"
+#include "runtime_check/kernels/layout.h"
 #include "runtime_check/kernels/parallel.h"
 
 namespace onnxferry::kernels {
@@ -76,13 +77,9 @@ Tensor Product(const Tensor& a, const Tensor& b, Transposes transposes, const Te
       b.rank() == 1 ? MatrixStack({1, b.count()}, true) : MatrixStack(b.shape(), transposes.b);
   if (left.columns != right.rows) reject();
 
-  Shape batch(std::max(left.batch.size(), right.batch.size()));
+  Shape batch = BroadcastShapes(left.batch, right.batch);
   left.batch.insert(left.batch.begin(), batch.size() - left.batch.size(), 1);
   right.batch.insert(right.batch.begin(), batch.size() - right.batch.size(), 1);
-  for (size_t axis = 0; axis < batch.size(); ++axis) {
-    batch[axis] = left.batch[axis] == 1 ? right.batch[axis] : left.batch[axis];
-    if (right.batch[axis] != 1 && right.batch[axis] != batch[axis]) reject();
-  }
   Shape shape = batch;
   if (a.rank() > 1) shape.push_back(left.rows);
   if (b.rank() > 1) shape.push_back(right.columns);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "runtime_check/kernels/float_lane.h"
-#include "runtime_check/kernels/resize.h"
+#include "runtime_check/kernels/resampling.h"
 
 namespace onnxferry::kernels {
 namespace {

@@ -20,7 +20,8 @@ Window ReadExplicitWindow(const OpCall& call, const Shape& input, const Ints& ke
   const size_t rank = kernel.size();
   const Ints strides = ReadList(call, "strides", rank, 1);
   const Ints dilations = ReadList(call, "dilations", rank, 1);
-  const Ints pads = ReadList(call, "pads", 2 * rank, 0);
+  const bool is_unpadded = call.String("auto_pad", "NOTSET") == "VALID";
+  const Ints pads = is_unpadded ? Ints(2 * rank) : ReadList(call, "pads", 2 * rank, 0);
   Require(std::ranges::all_of(pads, [](int64_t pad) { return pad >= 0; }), "a pad is negative");
   Window window;
   for (size_t i = 0; i < rank; ++i) {
@@ -93,8 +94,9 @@ Window ReadTransposedWindow(const OpCall& call, const Shape& input, const Ints& 
 }
 
 Ints KernelOf(const OpCall& call, const Tensor& weight) {
-  if (weight.rank() < 3)
+  if (weight.rank() < 3) {
     Reject("the weight needs 3 or more axes, but is ", ToString(weight.type()));
+  }
   return call.IntList("kernel_shape", {weight.shape().begin() + 2, weight.shape().end()});
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "runtime_check/kernels/elementwise.h"
+#include "runtime_check/kernels/float_lane.h"
 #include "runtime_check/onnx/op.h"
 
 namespace onnxferry::ops {
@@ -33,9 +34,22 @@ Tensor OfIntegers(const OpCall& call) {
   return kernels::ZipIntegers(call.input(0), call.input(1), Formula());
 }
 
+// Halves are rounded once, at the end.
+Tensor WideSum(const OpCall& call) {
+  Tensor sum = kernels::Widened(call.input(0));
+  for (size_t i = 1; i < call.inputs.size(); ++i) {
+    kernels::RequireSameDType(call.input(0), call.input(i));
+    sum = kernels::Add(sum, kernels::Widened(call.input(i)));
+  }
+  return sum;
+}
+
+Tensor Sum(const OpCall& call) { return WideSum(call).As(call.input(0).dtype()); }
+
 Tensor Mean(const OpCall& call) {
-  const Tensor sum = OfAll<kernels::Add>(call);
-  return kernels::Divide(sum, Tensor::Full(sum.dtype(), {}, call.inputs.size()));
+  const Tensor sum = WideSum(call);
+  return kernels::Divide(sum, Tensor::Full(sum.dtype(), {}, call.inputs.size()))
+      .As(call.input(0).dtype());
 }
 
 // Takes the dividend's sign.
@@ -140,7 +154,7 @@ constexpr OnnxOp kOps[] = {
     {"Or", OfBooleans<std::logical_or<>>},
     {"Pow", Pow},
     {"Sub", OfTwo<kernels::Subtract>},
-    {"Sum", OfAll<kernels::Add>},
+    {"Sum", Sum},
     {"Where", Where},
     {"Xor", OfBooleans<std::not_equal_to<>>},
 };

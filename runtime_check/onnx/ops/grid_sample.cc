@@ -5,7 +5,7 @@
 
 #include "runtime_check/kernels/float_lane.h"
 #include "runtime_check/kernels/parallel.h"
-#include "runtime_check/kernels/resize.h"
+#include "runtime_check/kernels/resampling.h"
 #include "runtime_check/onnx/interpolation.h"
 #include "runtime_check/onnx/op.h"
 

@@ -1,5 +1,3 @@
-#include "runtime_check/kernels/resize.h"
-
 #include <algorithm>
 #include <cmath>
 #include <string>
@@ -10,6 +8,7 @@
 #include "runtime_check/kernels/indexing.h"
 #include "runtime_check/kernels/layout.h"
 #include "runtime_check/kernels/reduce.h"
+#include "runtime_check/kernels/resampling.h"
 #include "runtime_check/onnx/interpolation.h"
 #include "runtime_check/onnx/op.h"
 

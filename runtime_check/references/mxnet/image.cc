@@ -5,7 +5,7 @@
 #include "runtime_check/kernels/elementwise.h"
 #include "runtime_check/kernels/indexing.h"
 #include "runtime_check/kernels/movement.h"
-#include "runtime_check/kernels/resize.h"
+#include "runtime_check/kernels/resampling.h"
 #include "runtime_check/reference.h"
 
 namespace onnxferry::mxnet {

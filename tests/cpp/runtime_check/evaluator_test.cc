@@ -82,6 +82,17 @@ TEST(Evaluator, RejectsARegionOfNoImage) {
               Rejects("batch index 0 is out of range"));
 }
 
+TEST(Evaluator, ValidPaddingIsNone) {
+  const OnnxAttributes window = {
+      {"kernel_shape", Ints{3}}, {"pads", Ints{1, 1}}, {"auto_pad", "VALID"}};
+  EXPECT_EQ(Evaluating("MaxPool", {Tensor::Zeros(kFloat32, {1, 1, 5})}, window)().size(2), 3);
+}
+
+TEST(Evaluator, RoundsASumOfHalvesOnce) {
+  auto half = [](double number) { return Tensor::Full(kFloat16, {}, number); };
+  EXPECT_EQ(Evaluating("Sum", {half(2048), half(1), half(1)})().Item<float>(), 2050);
+}
+
 TEST(Evaluator, TilesATensorOfManyAxes) {
   Ints repeats(kMaxRank, 1);
   repeats[0] = 3;

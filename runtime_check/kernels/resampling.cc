@@ -1,4 +1,4 @@
-#include "runtime_check/kernels/resize.h"
+#include "runtime_check/kernels/resampling.h"
 
 #include <algorithm>
 #include <cmath>
