@@ -116,7 +116,10 @@ def test_case_gives_the_expected_outputs(name, run):
 @pytest.mark.parametrize("name", REFUSED)
 def test_case_is_refused(name, run):
     case = CASES[name]
-    placeholders = [0] * len(case.model.graph.input)  # Not every input is an array.
+    placeholders = [  # Not every input is an array.
+        "" if value.type.tensor_type.elem_type == onnx.TensorProto.STRING else 0
+        for value in case.model.graph.input
+    ]
     with pytest.raises(onnxferry.UnsupportedError):
         run(case, placeholders)
 
