@@ -46,6 +46,23 @@ bool IsScalar(Value x, double number, int64_t rank) {
          (IsFloat(x.dtype()) ? literal.As(x.dtype()).Item<double>() : number);
 }
 
+Value OperandBeside(const Node& node, double number) {
+  const Value a = node.inputs[0], b = node.inputs[1];
+  if (IsScalar(b, number, a.rank())) return a;
+  return IsScalar(a, number, b.rank()) ? b : Value();
+}
+
+Value BeforeNeutralSteps(Value x) {
+  while (true) {
+    const Node& node = *x.node();
+    const bool commutes = node.op == "Add" || node.op == "Mul";
+    if (!commutes && node.op != "Sub" && node.op != "Div") return x;
+    const Value same = OperandBeside(node, node.op == "Mul" || node.op == "Div" ? 1 : 0);
+    if (!same.defined() || (!commutes && !same.Is(node.inputs[0]))) return x;
+    x = same;
+  }
+}
+
 std::optional<Values> Fold(Builder& builder, const Node& node) {
   // Runtimes look for a weight's DequantizeLinear, to run the layer on integers.
   if (!builder.options().evaluate || IsRandom(node) || node.op == "DequantizeLinear") return {};

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "onnx_emit/folding.h"
 #include "onnx_emit/graph.h"
 #include "onnx_emit/layers.h"
 
@@ -10,10 +11,11 @@ namespace {
 // ONNX Runtime merges a Pad of zeros into the pool that follows it, even through a Cast. That
 // changes a maximum, and can make the pool's own pads too wide. It leaves a Pad of -0 alone.
 Value KeepPadApart(Value x) {
-  if (const Node* cast = ProducerIf(x, "Cast"); cast && ProducerIf(cast->inputs[0], "Pad")) {
+  if (const Node* cast = ProducerIf(BeforeNeutralSteps(x), "Cast");
+      cast && ProducerIf(BeforeNeutralSteps(cast->inputs[0]), "Pad")) {
     return Cast(KeepPadApart(cast->inputs[0]), x.dtype());
   }
-  const Node* pad = ProducerIf(x, "Pad");
+  const Node* pad = ProducerIf(BeforeNeutralSteps(x), "Pad");
   if (!pad || pad->inputs.size() != 3) return x;
   const std::optional<Tensor> fill = pad->inputs[2].data();
   if (!fill || fill->Item<double>() != 0) return x;

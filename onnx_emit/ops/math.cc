@@ -79,8 +79,8 @@ Value FindExtreme(std::string_view op, Value x, int64_t axis, bool keepdims) {
 }
 
 bool IsTransposed(Value x) {
-  const Node* cast = ProducerIf(x, "Cast");
-  return x.rank() > 1 && ProducerIf(cast ? cast->inputs[0] : x, "Transpose");
+  const Node* cast = ProducerIf(BeforeNeutralSteps(x), "Cast");
+  return x.rank() > 1 && ProducerIf(BeforeNeutralSteps(cast ? cast->inputs[0] : x), "Transpose");
 }
 
 }  // namespace
@@ -184,12 +184,13 @@ Value Cast(Value x, DType dtype) {
     if (Holds(x.dtype(), source.dtype()) && (same_kind || Holds(dtype, source.dtype()))) {
       return Cast(source, dtype);
     }
-    // ONNX Runtime drops the first of two Casts, rounding and all, if the second narrows to an
-    // integer. A node between them prevents that.
-    if (!Holds(x.dtype(), source.dtype()) && IsInteger(dtype) &&
-        SizeOf(dtype) < SizeOf(x.dtype())) {
-      return Squeeze(Cast(Unsqueeze(x, {0}), dtype), {0});
-    }
+  }
+  // ONNX Runtime drops the first of two Casts, rounding and all, if the second narrows to an
+  // integer. A node between them prevents that.
+  if (const Node* earlier = ProducerIf(BeforeNeutralSteps(x), "Cast");
+      earlier && !Holds(x.dtype(), earlier->inputs[0].dtype()) && IsInteger(dtype) &&
+      SizeOf(dtype) < SizeOf(x.dtype())) {
+    return Squeeze(Cast(Unsqueeze(x, {0}), dtype), {0});
   }
   return Emit("Cast", {x}, {{"to", static_cast<int64_t>(dtype)}});
 }

@@ -69,10 +69,4 @@ void Rewriter::Bypass(Node& node, Value same) {
   }
 }
 
-Value OperandBeside(const Node& node, double number) {
-  const Value a = node.inputs[0], b = node.inputs[1];
-  if (IsScalar(b, number, a.rank())) return a;
-  return IsScalar(a, number, b.rank()) ? b : Value();
-}
-
 }  // namespace onnxferry

@@ -39,7 +39,4 @@ class Rewriter {
   std::vector<std::vector<Node*>> readers_;  // By id.
 };
 
-// The other operand of a node with two, if one is the scalar `number`. Otherwise undefined.
-Value OperandBeside(const Node& node, double number);
-
 }  // namespace onnxferry

@@ -137,6 +137,14 @@ def test_neutral_arithmetic_goes(net):
     assert net.operators(Node("exp", y)) == ["Exp"]
 
 
+@pytest.mark.parametrize("op", ["_plus_scalar", "_minus_scalar"])
+def test_cast_rounds_though_onnx_runtime_drops_the_neutral_step_after_it(net, op):
+    rounded = Node(op, "scalar=0", Node("Cast", "dtype=float32", X))
+    net.operators(Node("Cast", "dtype=int8", rounded), shape="N:float64")
+    (y,) = run_session(load_session(net.file), {"x": np.array([3 - 1e-10])})
+    assert y.tolist() == [3]
+
+
 def test_adding_zero_stays_before_a_division(net):
     y = Node("_rdiv_scalar", "scalar=1", times(plus(X, 0), 2))
     assert net.operators(y, shape=("N",)) == ["Add", "Mul", "Div"]
