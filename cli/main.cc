@@ -30,7 +30,8 @@ ExitStatus ExportOrCheck(const Arguments& arguments, const Host& host) {
   ReportFile report_file(arguments);
   auto [model, options] = JobOf(arguments, host);
   std::optional<ProgressBar> bar;
-  if (!arguments.quiet) options.progress = bar.emplace().Listener();
+  if (!arguments.quiet) bar.emplace();
+  if (bar && options.check) options.progress = bar->Listener();
   const Report report = arguments.command == Command::kExport
                             ? TryExport(model, arguments.out, options)
                             : TryCheck(model, arguments.onnx_file, options);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <clocale>
+#include <map>
 #include <memory>
 
 #include <archive.h>
@@ -107,6 +108,7 @@ std::vector<ArchiveMember> Unpack(const Bytes& file, std::int64_t& budget) {
       reader, archive_read_open_memory(reader, file.view.data(), file.view.size()) == ARCHIVE_OK);
 
   std::vector<ArchiveMember> members;
+  std::map<std::string, size_t> positions;
   archive_entry* entry = nullptr;
   int count = 0;
   for (int status = 0; (status = archive_read_next_header(reader, &entry)) != ARCHIVE_EOF;) {
@@ -115,9 +117,10 @@ std::vector<ArchiveMember> Unpack(const Bytes& file, std::int64_t& budget) {
     // Links and folders are read too, since skipping their data would unpack it without a limit.
     Bytes bytes = ReadMember(reader, entry, file, budget);
     const char* name = archive_entry_pathname(entry);
-    if (name && archive_entry_filetype(entry) == AE_IFREG) {
-      members.push_back({name, std::move(bytes)});
-    }
+    if (!name || archive_entry_filetype(entry) != AE_IFREG) continue;
+    const auto [position, is_new] = positions.try_emplace(name, members.size());
+    if (is_new) members.push_back({name});
+    members[position->second].bytes = std::move(bytes);
   }
   return members;
 }
@@ -142,7 +145,11 @@ std::string Zip(std::span<const ArchiveMember> members) {
     archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
     archive_entry_set_size(entry.get(), std::ssize(bytes.view));
     RequireSuccess(writer, archive_write_header(writer, entry.get()) >= ARCHIVE_WARN);
-    RequireSuccess(writer, archive_write_data(writer, bytes.view.data(), bytes.view.size()) >= 0);
+    for (std::string_view rest = bytes.view; !rest.empty();) {  // One call takes 2 GB at most.
+      const la_ssize_t written = archive_write_data(writer, rest.data(), rest.size());
+      RequireSuccess(writer, written > 0);
+      rest.remove_prefix(written);
+    }
   }
   RequireSuccess(writer, archive_write_close(writer) == ARCHIVE_OK);
   return zip;

@@ -28,7 +28,8 @@ bool IsZip(std::string_view file);
 // A zip, or a tar that is plain or compressed with gzip, bzip2, xz or zstd.
 bool IsArchive(std::string_view file);
 
-// The regular files of an archive. One that is stored uncompressed is a view into `file`; the
+// The regular files of an archive, each in its last version, as `tar -u` appends them.
+// One that is stored uncompressed is a view into `file`; the
 // others are charged to `budget`, in bytes, and the archive is rejected when that runs out.
 std::vector<ArchiveMember> Unpack(const Bytes& file, std::int64_t& budget);
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -140,6 +141,18 @@ def test_an_error_at_each_step_leaves_nothing_behind(folder, traced, naming):
         assert done.returncode == 2
         assert done.stderr == f"cannot write {rivals.path}: Input/output error\n"
         assert not rivals.strays()
+
+
+def test_a_rival_spares_weights_whose_model_is_about_to_land(folder, traced):
+    rivals = Rivals(folder, external_data=True)
+    (weights,) = rivals.files[1].keys() - rivals.files[0].keys()
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(traced, rivals.export(1), "rename:delay_enter=1s")
+        while not (slow.done() or (rivals.folder / weights).exists()):
+            time.sleep(0.005)
+        subprocess.run(rivals.export(0), check=True)
+    assert slow.result()[0].returncode == 0
+    assert not rivals.strays()
 
 
 def test_each_file_is_on_the_disk_before_the_next_depends_on_it(folder, traced):

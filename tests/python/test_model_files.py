@@ -3,6 +3,7 @@
 import json
 import pickle
 import re
+import tarfile
 
 import numpy as np
 import onnx
@@ -127,6 +128,15 @@ def test_takes_the_last_epoch_and_says_so(export, tmp_path):
     epochs = {"net-9999.params": OTHER_PARAMS, "net-10000.params": PARAMS}
     result = export({"net-symbol.json": SYMBOL} | epochs, "net")
     assert "net-10000.params, the last of 2 epochs" in " ".join(str(result.report).split())
+    np.testing.assert_array_equal(predict(tmp_path), [X @ WEIGHT.T])
+
+
+def test_takes_the_last_version_of_a_member(export, tmp_path):
+    (tmp_path / "net.tar").write_bytes(tarred(CHECKPOINT | {"net-0000.params": OTHER_PARAMS}, ""))
+    (tmp_path / "newer").write_bytes(PARAMS)
+    with tarfile.open(tmp_path / "net.tar", "a") as archive:
+        archive.add(tmp_path / "newer", "net-0000.params")
+    export({"net.tar": (tmp_path / "net.tar").read_bytes()}, "net.tar")
     np.testing.assert_array_equal(predict(tmp_path), [X @ WEIGHT.T])
 
 
