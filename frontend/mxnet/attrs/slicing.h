@@ -29,16 +29,13 @@ struct SliceLikeAttrs {
   void Read(AttrReader& read) { read("axes", axes); }
 };
 
-// Each part is an output of the node. An unrolled sequence has one for each step.
-inline constexpr int64_t kMostParts = 1 << 14;
-
 struct SliceChannelAttrs {
   int64_t num_outputs = 1;
   int64_t axis = 1;
   bool squeeze_axis = false;
   void Read(AttrReader& read) {
     read.Required("num_outputs", num_outputs)("axis", axis)("squeeze_axis", squeeze_axis);
-    RequireWithin("num_outputs", num_outputs, 1, kMostParts);
+    RequirePositive("num_outputs", num_outputs);
   }
 };
 
@@ -50,8 +47,6 @@ struct SplitAttrs {
   void Read(AttrReader& read) {
     read("indices", indices)("axis", axis)("squeeze_axis", squeeze_axis)("sections", sections);
     Require(sections > 0 || !indices.empty(), "neither indices nor sections is given");
-    RequireWithin("the number of parts", sections > 0 ? sections : std::ssize(indices), 1,
-                  kMostParts);
   }
 };
 
