@@ -19,20 +19,26 @@ Value TileUp(Value x, const TileAttrs& attrs) {
   return Tile(x, repeats);
 }
 
+// A negative width crops, but only once the other side has been padded from the whole image.
 Value PadImage(Value x, const PadAttrs& attrs) {
   RequireRank(x, std::ssize(attrs.pad_width) / 2, "the input");
   Sizes before, after;
+  std::vector<Interval> crops;
   for (int64_t axis = 0; axis < x.rank(); ++axis) {
-    before.emplace_back(attrs.pad_width[2 * axis]);
-    after.emplace_back(attrs.pad_width[2 * axis + 1]);
+    const int64_t first = attrs.pad_width[2 * axis], last = attrs.pad_width[2 * axis + 1];
+    RequireAtLeast(x.size(axis) + first + last, 0, "the length of a cropped axis");
     if (attrs.mode == PadAttrs::Mode::kReflect) {
-      RequireAtLeast(x.size(axis), Max(before[axis], after[axis]) + 1,
-                     "the length of a reflected axis");
+      RequireAtLeast(x.size(axis), Max(first, last) + 1, "the length of a reflected axis");
     }
+    before.push_back(Max(first, 0));
+    after.push_back(Max(last, 0));
+    Interval& crop = crops.emplace_back(Interval{axis});
+    if (first < 0) crop.begin = -first;
+    if (last < 0) crop.end = last;
   }
   constexpr const char* kModes[] = {"constant", "edge", "reflect"};
-  return Pad(x, before, after, x.builder().Scalar(x.dtype(), attrs.constant_value),
-             kModes[static_cast<int>(attrs.mode)]);
+  const Value fill = x.builder().Scalar(x.dtype(), attrs.constant_value);
+  return Slice(Pad(x, before, after, fill, kModes[static_cast<int>(attrs.mode)]), crops);
 }
 
 constexpr Translator kJoining[] = {

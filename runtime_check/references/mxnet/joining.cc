@@ -2,6 +2,8 @@
 
 #include "runtime_check/references/mxnet/common/joining.h"
 
+#include <algorithm>
+
 #include "runtime_check/kernels/movement.h"
 #include "runtime_check/reference.h"
 #include "runtime_check/references/mxnet/common/axis.h"
@@ -23,14 +25,17 @@ Tensor Tile(const Tensor& x, const TileAttrs& attrs) {
 }
 
 Tensor Pad(const Tensor& x, const PadAttrs& attrs) {
-  Ints widths[2];
-  for (size_t i = 0; i < attrs.pad_width.size(); ++i) widths[i % 2].push_back(attrs.pad_width[i]);
+  Ints widths[2], crops[2];
+  for (size_t i = 0; int64_t width : attrs.pad_width) {
+    widths[i % 2].push_back(std::max<int64_t>(width, 0));
+    crops[i++ % 2].push_back(std::min<int64_t>(width, 0));
+  }
   const kernels::PadMode mode = attrs.mode == PadAttrs::Mode::kEdge ? kernels::PadMode::kEdge
                                 : attrs.mode == PadAttrs::Mode::kReflect
                                     ? kernels::PadMode::kReflect
                                     : kernels::PadMode::kConstant;
-  return kernels::Pad(x, widths[0], widths[1], mode,
-                      Tensor::Full(x.dtype(), {}, attrs.constant_value));
+  const Tensor fill = Tensor::Full(x.dtype(), {}, attrs.constant_value);
+  return kernels::Pad(kernels::Pad(x, widths[0], widths[1], mode, fill), crops[0], crops[1], mode);
 }
 
 using enum Agreement;

@@ -25,6 +25,7 @@ CASES = [
         for reps in ("2", "(2,1,3)", "(1,1)")
     ),
     Case("repeat", "repeats=2", Random(2, 3), dtypes=NUMERIC, symbolic=ALL),
+    Case("repeat", "repeats=0 axis=1", Random(2, 3)),
     *(Case("repeat", f"repeats=3 axis={axis}", Random(2, 4), symbolic=ALL) for axis in (0, -1)),
     *(
         Case(
@@ -44,5 +45,9 @@ CASES = [
         "Pad",
         "mode=constant constant_value=-1.5 pad_width=(0,0,0,0,1,1,1,1)",
         Random(2, 1, 2, 3),
+    ),
+    *(
+        Case("Pad", f"mode={mode} pad_width=(0,0,0,0,2,-3,-1,2)", Random(2, 1, 4, 5), symbolic=ALL)
+        for mode in ("constant", "edge", "reflect")
     ),
 ]

@@ -15,6 +15,8 @@ Value Join(std::span<const Value> inputs, const ConcatAttrs& attrs) {
 }
 
 Value Repeat(Value x, const RepeatAttrs& attrs) {
+  // MXNet repeats any shape into an empty vector.
+  if (attrs.repeats == 0) return Full(x.builder(), x.dtype(), {0}, 0);
   return RepeatAlong(FlatWithoutAxis(x, attrs.axis), attrs.axis.value_or(0), attrs.repeats);
 }
 

@@ -19,6 +19,7 @@ Tensor Join(std::span<const Tensor> inputs, const ConcatAttrs& attrs) {
 }
 
 Tensor Repeat(const Tensor& input, const RepeatAttrs& attrs) {
+  if (attrs.repeats == 0) return Tensor::Zeros(input.dtype(), {0});
   const auto [x, axis] = AlongAxis(input, attrs.axis);
   Tensor sources = kernels::Iota(NumElements(Shape{x.size(axis), attrs.repeats}));
   for (int64_t& source : sources.mutable_values<int64_t>()) source /= attrs.repeats;
