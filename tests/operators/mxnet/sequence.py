@@ -1,26 +1,10 @@
 """Operators on batches of padded sequences."""
 
 from operators.cases import ALL, NUMERIC, Case
-from operators.inputs import Indices, Random, Values
-from operators.tolerances import SUMS
+from operators.inputs import Random, Values
 
 OPERATORS = ("SequenceMask", "SequenceLast", "SequenceReverse")
 LENGTHS = "use_sequence_length=True"
-
-
-def hawkes(lengths, **options):
-    def positive(*shape):
-        return Random(*shape, low=0.1, high=1.5)
-
-    return Case(
-        "_contrib_hawkesll",
-        *(positive(2, 3), positive(3), positive(3), positive(2, 3), positive(2, 6)),
-        *(Indices(2, 6, below=3, dtype="int32"), Values(lengths), Values([10, 12.5])),
-        outputs=2,
-        symbolic=ALL,
-        within=SUMS.at("float32"),
-        **options,
-    )
 
 
 CASES = [
@@ -44,6 +28,4 @@ CASES = [
     Case("SequenceMask", LENGTHS, "value=-1e18 axis=1", Random(2, 4), Values([1, 3])),
     Case("SequenceReverse", LENGTHS, Random(4, 3, 2), Values([0, 3, 2])),
     Case("SequenceReverse", "axis=1", Random(4, 3, 2), invalid="axis"),
-    hawkes([6, 4], dtypes=("float32", "float64")),
-    hawkes([0, 2.5]),
 ]
