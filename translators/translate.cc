@@ -40,7 +40,7 @@ class RankSearch {
     if (misfit != first_misfit) best = walker_.Run(TypesFor(ranks_));
     if (misfit && !GuessesBefore(*misfit).empty()) {
       std::ranges::find(best.blockers, Error::Kind::kBadInput, &Blocker::kind)->reason +=
-          "; no input rank fits, so give the inputs' shapes with --input";
+          "; if the inputs' shapes are the cause, give them with --input";
     }
     return best;
   }

@@ -1,7 +1,9 @@
 #include "frontend/mxnet/sidecars.h"
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "frontend/files/json.h"
 #include "frontend/mxnet/node_facts.h"
 
@@ -37,10 +39,13 @@ void ReadSignature(std::string_view text, SourceModel& model) {
 
 void ReadLabels(std::string_view text, SourceModel& model) {
   Require(IsUtf8(text), "it is not UTF-8 text");
-  std::string lines =
-      absl::StrReplaceAll(std::string(WithoutByteOrderMark(text)), {{"\r\n", "\n"}});
-  absl::StripTrailingAsciiWhitespace(&lines);
-  model.metadata["labels"] = std::move(lines);
+  std::vector<std::string> labels =
+      absl::StrSplit(absl::StrReplaceAll(std::string(WithoutByteOrderMark(text)), {{"\r\n", "\n"}}),
+                     absl::ByAnyChar("\r\n"));
+  for (std::string& label : labels) absl::StripTrailingAsciiWhitespace(&label);
+  while (!labels.empty() && labels.back().empty()) labels.pop_back();
+  Require(!labels.empty(), "the file is empty");
+  model.metadata["labels"] = absl::StrJoin(labels, "\n");
 }
 
 struct Sidecar {

@@ -193,12 +193,12 @@ def test_reads_shapes_and_labels_beside_the_graph(export, tmp_path, name, conten
     files = {
         "net-symbol.json": symbol_json([Node("relu", Variable("data"))]).encode(),
         name: json.dumps(content).encode(),
-        "synset.txt": "cat\r\ncafé\r\n".encode(),
+        "synset.txt": "cat \r\ncafé\rdog\n\n".encode(),
     }
     export({"model.tar.gz": tarred(files)}, "model.tar.gz")
     model = onnx.load(tmp_path / "out.onnx")
     assert len(model.graph.input[0].type.tensor_type.shape.dim) == 4
-    assert {entry.key: entry.value for entry in model.metadata_props}["labels"] == "cat\ncafé"
+    assert {entry.key: entry.value for entry in model.metadata_props}["labels"] == "cat\ncafé\ndog"
 
 
 MISTAKES = {
