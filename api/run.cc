@@ -1,6 +1,5 @@
 #include <fstream>
 
-#include "api/internal/conversion.h"
 #include "api/internal/guard.h"
 #include "api/internal/inputs.h"
 #include "api/internal/pictures.h"
@@ -42,20 +41,22 @@ NamedTensors RunOnnx(const std::filesystem::path& path, const NamedTensors& inpu
 }
 
 // References take it for granted that their operands fit. Translators find out, without computing.
-void RequireFit(Source source, const Options& options) {
-  SourceGraph& graph = source.model.graph;
+void RequireFit(const Source& source, const Options& options) {
+  SourceModel model = source.model;
   auto array = source.samples.front().begin();
-  for (int id : graph.LiveInputs()) graph.nodes[id].dims = (array++)->tensor.type().dims;
-  Report report;
-  const Conversion conversion(source, options, report);
-  Require(report.status.code() != kBadInput, report.status.message());
+  for (int id : model.graph.LiveInputs())
+    model.graph.nodes[id].dims = (array++)->tensor.type().dims;
+  const Translated translated = Translate(model, source.translators, TranslateOptionsOf(options));
+  for (const Blocker& blocker : translated.blockers) {
+    Require(blocker.kind != Error::Kind::kBadInput, blocker.context, ": ", blocker.reason);
+  }
 }
 
 NamedTensors RunModel(const Model& model, const NamedTensors& inputs, Options options) {
   options.samples.assign(options.pictures.empty() ? 1 : 0, inputs);
   const Source source = OpenSource(model, options, Weights::kRequired);
-  RequireFit(source, options);
   return InContext(source.model.name, [&] {
+    RequireFit(source, options);
     return RunSource(source.model.graph, source.references, source.samples.front());
   });
 }

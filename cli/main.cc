@@ -10,6 +10,7 @@
 #include "cli/outputs.h"
 #include "cli/progress.h"
 #include "frontend/files/arrays.h"
+#include "frontend/files/in_context.h"
 
 namespace onnxferry::cli {
 namespace {
@@ -65,7 +66,7 @@ ExitStatus RunModel(const Arguments& arguments, const Host& host) {
   const absl::StatusOr<NamedTensors> outputs =
       Run(model, options.samples.empty() ? NamedTensors() : options.samples[0], options);
   if (!outputs.ok()) return Conclude(outputs.status());
-  out.Append(SerializeNpz(*outputs));
+  out.Append(InContext(arguments.out, [&] { return SerializeNpz(*outputs); }));
   out.Commit();
   for (const auto& [name, tensor] : *outputs) {
     Print(std::cout, absl::StrCat(render::Printable(name), ": ", ToString(tensor.type()), "\n"));

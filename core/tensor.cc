@@ -13,22 +13,25 @@
 namespace onnxferry {
 namespace {
 
-// The system may promise memory that it lacks, and kill the process that uses it. So the large
-// tensors that are alive are counted.
-std::shared_ptr<void> AllocateWithinLimit(size_t bytes) {
-  constexpr size_t kLeastCounted = 1 << 20;
-  if (bytes < kLeastCounted) return std::make_unique_for_overwrite<std::byte[]>(bytes);
+// The system may promise memory that it lacks, and kill the process that uses it. So the tensors
+// that are alive are counted.
+std::atomic<size_t> bytes_held = 0;
+
+template <typename T>
+std::shared_ptr<void> AllocateWithinLimit(size_t count) {
+  constexpr size_t kLeastCounted = 4096;
+  const size_t bytes = count * sizeof(T);
+  if (bytes < kLeastCounted) return std::make_unique_for_overwrite<T[]>(count);
   static const size_t limit = MemoryLimit();
-  static std::atomic<size_t> held = 0;
-  if (const size_t needed = held + bytes; needed > limit) {
+  if (const size_t needed = bytes_held + bytes; needed > limit) {
     throw PastLimit(absl::StrFormat("its tensors need %.1f GB of memory, and there are %.1f GB",
                                     needed / 1e9, limit / 1e9));
   }
-  auto* block = new std::byte[bytes];
-  held += bytes;
-  return {block, [bytes](const std::byte* freed) {
+  T* block = new T[count];
+  bytes_held += bytes;
+  return {block, [bytes](const T* freed) {
             delete[] freed;
-            held -= bytes;
+            bytes_held -= bytes;
           }};
 }
 
@@ -42,7 +45,7 @@ std::shared_ptr<void> Allocate(size_t bytes) {
     return true;
   }();
 
-  std::shared_ptr<void> block = AllocateWithinLimit(bytes);
+  std::shared_ptr<void> block = AllocateWithinLimit<std::byte>(bytes);
   constexpr size_t kHugePage = 2 << 20;
   void* start = block.get();
   if (bytes >= 2 * kHugePage && std::align(kHugePage, kHugePage, start, bytes)) {
@@ -60,7 +63,7 @@ Tensor Tensor::Uninitialized(DType dtype, Shape shape) {
   Tensor tensor(dtype, std::move(shape));
   const size_t count = std::max<size_t>(tensor.count_, 1);
   if (dtype == kString) {
-    tensor.data_ = std::make_shared<std::string[]>(count);
+    tensor.data_ = AllocateWithinLimit<std::string>(count);
   } else {
     tensor.data_ = Allocate(count * SizeOf(dtype));
   }

@@ -339,7 +339,7 @@ Translated Walker::Settle(const std::vector<TensorType>& inputs, bool stop_early
       nodes_made += std::ssize(walk->graph().nodes);
       if (nodes_made <= kNodesForRepeats + kRepeats * std::ssize(walk->graph().nodes)) continue;
       throw PastLimit("too many of the sizes that it leaves open depend on one another; ",
-                      "write them into the graph");
+                      "give the inputs' shapes with --input, or write the sizes into the graph");
     }
 
     if (!options_.opset && options.opset != kDefaultOpset) {

@@ -21,7 +21,11 @@ constexpr int64_t kImageSizes[] = {64,  224, 32,  28,  128, 112, 96, 100,
 constexpr int64_t kOtherSizes[] = {6, 16, 4, 3, 2, 1};
 constexpr int64_t kLargestScannedSize = 1024;
 constexpr double kMaxSampleElements = 1 << 25;
-constexpr int64_t kMaxTrialNodes = 1'500'000;
+
+// How many nodes the trials may make: enough to scan a real network, but few for a tiny file.
+int64_t MostTrialNodes(const SourceGraph& graph) {
+  return std::min<int64_t>(300'000 + 3000 * std::ssize(graph.nodes), 1'500'000);
+}
 
 // Past this many bytes of intermediates, smaller sizes are worth looking for.
 constexpr double kModestBytes = 1 << 27;
@@ -127,7 +131,7 @@ class ShapeSearch {
   bool Climb(const Ints& candidates) {
     for (int reached = -1; reached < furthest_;) {
       reached = furthest_;
-      for (size_t i = 0; i < symbols_.size() && nodes_tried_ <= kMaxTrialNodes; ++i) {
+      for (size_t i = 0; i < symbols_.size() && nodes_tried_ <= most_nodes_; ++i) {
         for (int64_t size : candidates) {
           Ints sizes = best_;
           sizes[i] = size;
@@ -169,7 +173,7 @@ class ShapeSearch {
   bool Works(const Ints& sizes) {
     if (best_.empty()) best_ = sizes;
     const bool positive = std::ranges::all_of(sizes, [](int64_t size) { return size > 0; });
-    if (!positive || nodes_tried_ > kMaxTrialNodes || !tried_.insert(sizes).second) return false;
+    if (!positive || nodes_tried_ > most_nodes_ || !tried_.insert(sizes).second) return false;
     WorkingShapes shapes;
     std::vector<TensorType> types;
     for (const OnnxValueInfo& input : inputs_) {
@@ -208,6 +212,7 @@ class ShapeSearch {
 
   double max_bytes_ = std::numeric_limits<double>::infinity();
   std::set<Ints> tried_;
+  const int64_t most_nodes_ = MostTrialNodes(model_.graph);
   int64_t nodes_tried_ = 0;
   Ints best_;  // The sizes, by symbol, that got furthest.
   int furthest_ = -1;

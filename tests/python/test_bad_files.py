@@ -461,6 +461,10 @@ BAD_ONNX_FILES = {
         lambda: onnx_file(onnx_node("ConstantOfShape", "shape"), shape=[1 << 32]),
         NO_MEMORY,
     ),
+    "strings past the memory": (
+        lambda: onnx_file(onnx_node("Expand", "text shape"), text=["a"], shape=[1 << 31]),
+        NO_MEMORY,
+    ),
     "Range": (
         lambda: onnx_file(onnx_node("Range", "one end one"), one=1, end=HUGE),
         "past the limit",
