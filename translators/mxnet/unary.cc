@@ -38,7 +38,8 @@ Value ErfInv(Value x) {
   if (x.dtype() != kFloat64) return InverseErf(x);
   // MXNet takes the tangent near 0, and elsewhere goes by way of the probability (x + 1) / 2. Both
   // cost a float64 its last digits.
-  return Where(Abs(x) < 1e-7, x / (2 * std::numbers::inv_sqrtpi), InverseErf(x + 1 - 1));
+  return Where(Abs(x) < 1e-7, x / (2 * std::numbers::inv_sqrtpi),
+               InverseErf(Where(x < 1, x + 1 - 1, x)));
 }
 
 // A pole gives the largest float64, which is infinite in the other types.

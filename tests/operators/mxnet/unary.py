@@ -96,6 +96,7 @@ CASES = [
         within=ULPS,
     ),
     Case("erfinv", Values([9e-8, -1.1e-7]), dtypes="float64", within=ULPS),
+    Case("erfinv", Values([1 + 2**-52, -1 - 2**-52]), dtypes="float64"),
     Case("cosh", Values([710.2, -710.2, 711]), dtypes="float64", within=ULPS),
     Case("hard_sigmoid", Edges(), dtypes=FLOATS, within=UNIT_ULPS),
     Case(
