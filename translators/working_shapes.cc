@@ -29,6 +29,8 @@ int64_t MostTrialNodes(const SourceGraph& graph) {
 
 // Past this many bytes of intermediates, smaller sizes are worth looking for.
 constexpr double kModestBytes = 1 << 27;
+// Below this many, a third and larger set of sizes costs next to nothing.
+constexpr double kTinyBytes = 1 << 14;
 // How much dearer than the first sizes the second may be.
 constexpr double kMaxGrowth = 8;
 
@@ -68,6 +70,7 @@ class ShapeSearch {
     max_bytes_ = std::max(kModestBytes, kMaxGrowth * peak_bytes_);
     // Large inputs get the smaller batches.
     if (!FindSecond(first, has_image_ ? 2 : 3)) FindSecond(first, 0);
+    if (!has_image_ && peak_bytes_ < kTinyBytes) FindLarger(first);
     return std::move(found_);
   }
 
@@ -168,6 +171,13 @@ class ShapeSearch {
       }
       return Works(sizes);
     });
+  }
+
+  void FindLarger(const Ints& first) {
+    for (Ints sizes : {Uniform(5, 7, 4), Uniform(5, 0, 0)}) {
+      for (size_t i = 0; i < sizes.size(); ++i) sizes[i] += first[i];
+      if (Works(sizes)) return;
+    }
   }
 
   bool Works(const Ints& sizes) {

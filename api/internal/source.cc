@@ -13,6 +13,7 @@
 #include "frontend/files/in_context.h"
 #include "frontend/selection.h"
 #include "runtime_check/boundary.h"
+#include "runtime_check/check/traits.h"
 #include "runtime_check/onnx/evaluator.h"
 #include "translators/boundary.h"
 
@@ -174,7 +175,10 @@ Source OpenSource(const Model& model, const Options& options, Weights weights,
   });
   if (!built) FileFrontend().prepare(source.model);
   for (const CustomOperator& custom : options.operators) {
-    Register(source, built ? custom.op : FileFrontend().claim(graph, custom.op), custom);
+    const std::string op = built ? custom.op : FileFrontend().claim(graph, custom.op);
+    Register(source, op, custom);
+    // What the caller's operator means by a NaN is not known.
+    AddOperatorsWith(graph, kNeedsFiniteValues, {op});
   }
   InContext(source.model.name, [&] { Adapt(source, options, file); });
   RecordOptions(options, source.model);

@@ -56,9 +56,9 @@ class Bodies::Body {
  private:
   void Run(const Tensors& visit, const SourceRun& source, const Sample& outer_sample,
            const Shared& outer) {
-    Sample sample = {.file_inputs = Tensors(model_.onnx.graph.inputs.size()),
-                     .probe_seed = outer_sample.probe_seed,
-                     .progress = [](double) {}};
+    Sample sample = {.kind = outer_sample.kind,
+                     .file_inputs = Tensors(model_.onnx.graph.inputs.size()),
+                     .probe_seed = outer_sample.probe_seed};
     const auto feed = [&](int value, const Tensor& tensor) {
       if (value >= 0 && value < std::ssize(sample.file_inputs)) sample.file_inputs[value] = tensor;
     };

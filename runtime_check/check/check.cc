@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
+#include "core/limits.h"
+#include "runtime_check/check/edge_samples.h"
 #include "runtime_check/check/feeds.h"
 #include "runtime_check/check/lockstep.h"
 #include "runtime_check/check/source_run.h"
@@ -18,6 +20,9 @@ namespace {
 constexpr int64_t kCheapElements = 500'000;
 // The most further samples that are spent on nodes that none has exercised yet.
 constexpr int kRetries = 3;
+// Samples of edge values are run until there are this many, or the work reaches this many elements.
+constexpr int kEdgeSamples = 49;
+constexpr int64_t kEdgeElements = 2'000'000;
 
 std::string Describe(const NamedTensors& sample) {
   return absl::StrJoin(sample, ", ", [](std::string* text, const NamedTensor& input) {
@@ -42,9 +47,10 @@ class Checker {
           "outputs", absl::StrCat("the source has ", expected, " outputs and the file has ",
                                   file_outputs_, "; choose the source's with --output"));
     }
-    for (const NamedTensors& sample : options_.samples) RunSample(InSourceOrder(sample));
+    for (const NamedTensors& sample : options_.samples) RunGiven(sample);
     for (const std::vector<InputPlan>& plan : options_.plans) RunPlan(plan);
     RunExtraSamples();
+    RunEdgeSamples();
     if (options_.progress) options_.progress(1);
 
     CheckResult result = shared_.findings.Result();
@@ -53,7 +59,7 @@ class Checker {
   }
 
  private:
-  NamedTensors InSourceOrder(const NamedTensors& sample) const {
+  void RunGiven(const NamedTensors& sample) {
     NamedTensors ordered;
     for (int id : layout_.source().LiveInputs()) {
       const std::string& name = layout_.source().nodes[id].name;
@@ -62,7 +68,7 @@ class Checker {
               "\"; it holds ", Describe(sample));
       ordered.push_back(*found);
     }
-    return ordered;
+    RunSample(ordered, Sample::Kind::kGiven);
   }
 
   // Draws from one range after another until the source takes the sample.
@@ -77,13 +83,29 @@ class Checker {
 
   bool TryDrawnSample(const std::vector<InputPlan>& plan) {
     const int round = rounds_++;
-    const uint64_t seed = Subseed(options_.seed, round);
+    return TrySample(plan, Sample::Kind::kDrawn, [&](const InputPlan& input, uint64_t seed) {
+      const bool avoid =
+          round % kRanges == kGridRound && IsFloat(input.dtype) && NeedsGenericValues();
+      return Draw(input, avoid ? 0 : round, seed);
+    });
+  }
+
+  bool NeedsGenericValues() const {
+    return std::ranges::any_of(layout_.live_nodes(), [&](int id) {
+      return HasOperatorWith(layout_.source(), layout_.source().nodes[id], kNeedsGenericValues);
+    });
+  }
+
+  // Returns whether the source takes the sample.
+  bool TrySample(const std::vector<InputPlan>& plan, Sample::Kind kind,
+                 const std::function<Tensor(const InputPlan&, uint64_t)>& draw) {
+    const uint64_t seed = Subseed(options_.seed, samples_drawn_++);
     NamedTensors sample;
     for (const InputPlan& input : plan) {
-      sample.push_back({input.name, Draw(input, round, Subseed(seed, sample.size()))});
+      sample.push_back({input.name, draw(input, Subseed(seed, sample.size()))});
     }
     try {
-      RunSample(sample);
+      RunSample(sample, kind);
       return true;
     } catch (const SourceRejects& error) {
       rejection_ = error.what();
@@ -95,7 +117,7 @@ class Checker {
     const auto unproven = [&] { return !shared_.Unproven().empty(); };
     if (options_.plans.empty()) {
       const bool can_probe = !layout_.source().attributes.contains(kDependentInputs);
-      if (can_probe && unproven()) RunSample(InSourceOrder(options_.samples.back()));
+      if (can_probe && unproven()) RunGiven(options_.samples.back());
       return;
     }
     for (int extra = 0; shared_.findings.passed(); ++extra) {
@@ -105,13 +127,36 @@ class Checker {
     }
   }
 
-  void RunSample(const NamedTensors& inputs) {
+  // They need regions, since edge values have one answer only in some operators.
+  void RunEdgeSamples() {
+    if (options_.plans.empty() || options_.plans[0].empty() || layout_.regions().empty()) return;
+    const EdgeSampler sampler(layout_.file().model().graph);
+    for (int round = 0; round < kEdgeSamples && shared_.elements < kEdgeElements; ++round) {
+      const auto draw = [&](const InputPlan& input, uint64_t seed) {
+        return sampler.Draw(input, round, seed);
+      };
+      try {
+        TrySample(options_.plans[round % options_.plans.size()], Sample::Kind::kEdges, draw);
+      } catch (const PastLimit&) {
+        continue;  // An extreme value was read as a size.
+      }
+    }
+  }
+
+  void RunSample(const NamedTensors& inputs, Sample::Kind kind) {
     if (!shared_.findings.passed()) return;
     const Feeds feeds = FeedsFor(layout_.file().model().graph, inputs);
-    if (!feeds.misfit.empty()) return shared_.findings.AddMisfit(feeds.misfit_input, feeds.misfit);
+    if (!feeds.misfit.empty()) {
+      // A file that takes ids as integers has no use for fractions.
+      if (kind != Sample::Kind::kEdges)
+        shared_.findings.AddMisfit(feeds.misfit_input, feeds.misfit);
+      return;
+    }
 
-    Sample sample = {.file_inputs = feeds.tensors, .progress = [this](double x) { Report(x); }};
+    Sample sample = {
+        .kind = kind, .file_inputs = feeds.tensors, .progress = [this](double x) { Report(x); }};
     for (const NamedTensor& input : inputs) sample.source_inputs.push_back(input.tensor);
+    if (kind == Sample::Kind::kEdges) return RunInLockstep(shared_, sample);
     if (samples_run_ >= PlannedSamples()) sample.probe_seed = Subseed(~options_.seed, samples_run_);
     if (samples_run_ == 0 && !options_.saved_outputs.empty()) {
       sample.witnesses.push_back({"as saved", options_.saved_outputs, true});
@@ -152,6 +197,7 @@ class Checker {
   Shared shared_;
   const CheckOptions& options_;
   int rounds_ = 0;
+  int samples_drawn_ = 0;
   size_t samples_run_ = 0;
   double done_ = 0;
   std::string rejection_;

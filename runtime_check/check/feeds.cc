@@ -1,7 +1,6 @@
 #include "runtime_check/check/feeds.h"
 
 #include <algorithm>
-#include <map>
 #include <vector>
 
 #include "runtime_check/check/compare.h"
@@ -29,19 +28,6 @@ std::vector<const NamedTensor*> Match(const OnnxGraph& file, const NamedTensors&
   return matches;
 }
 
-Tensor ZerosFor(const OnnxValueInfo& input, const std::map<std::string, int64_t>& symbols) {
-  constexpr int64_t kMostZeros = int64_t{1} << 26;
-  Shape shape;
-  for (const Dim& dim : input.type.dims) {
-    const auto bound = symbols.find(dim.symbol);
-    const int64_t free_size = bound == symbols.end() ? 1 : bound->second;
-    shape.push_back(dim.known() ? dim.size : free_size);
-  }
-  Require(NumElements(shape) <= kMostZeros, "the file's input \"", input.name, "\" is ",
-          ToString(input.type), ", and the source has no such input");
-  return Tensor::Zeros(input.type.dtype, shape);
-}
-
 Tensor WithIdsAs(const Tensor& tensor, DType dtype) {
   if (!IsFloat(tensor.dtype()) || !IsInteger(dtype)) return tensor;
   const Tensor ids = tensor.As(dtype);
@@ -59,10 +45,9 @@ bool Fits(const Tensor& tensor, const OnnxValueInfo& declared) {
 Feeds FeedsFor(const OnnxGraph& file, const NamedTensors& sample) {
   const std::vector<const NamedTensor*> matches = Match(file, sample);
   Feeds feeds = {Tensors(matches.size())};
-  std::map<std::string, int64_t> symbols;
   for (size_t i = 0; i < matches.size(); ++i) {
-    if (!matches[i]) continue;
     const OnnxValueInfo& input = file.inputs[i];
+    if (!matches[i]) return {.misfit_input = input.name, .misfit = "the source has no such input"};
     const auto& [name, tensor] = *matches[i];
     feeds.tensors[i] = WithIdsAs(tensor, input.type.dtype);
     if (!Fits(feeds.tensors[i], input)) {
@@ -71,13 +56,6 @@ Feeds FeedsFor(const OnnxGraph& file, const NamedTensors& sample) {
                                      ", but the file's input \"", input.name, "\" is ",
                                      ToString(input.type))};
     }
-    for (size_t axis = 0; axis < input.type.dims.size(); ++axis) {
-      const std::string& symbol = input.type.dims[axis].symbol;
-      if (!symbol.empty()) symbols[symbol] = tensor.size(axis);
-    }
-  }
-  for (size_t i = 0; i < matches.size(); ++i) {
-    if (!matches[i]) feeds.tensors[i] = ZerosFor(file.inputs[i], symbols);
   }
   return feeds;
 }

@@ -15,8 +15,8 @@ struct Feeds {
   std::string misfit;
 };
 
-// Matches inputs by name, and those that are left by position. Inputs that only the file has, such
-// as labels, get zeros. Nothing is cast, but for ids that the source holds as floats.
+// Matches inputs by name, and those that are left by position. Nothing is cast, but for ids that
+// the source holds as floats.
 Feeds FeedsFor(const OnnxGraph& file, const NamedTensors& sample);
 
 // Whether a tensor has the type and the fixed sizes that a file declares.

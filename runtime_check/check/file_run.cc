@@ -72,7 +72,7 @@ std::vector<Outcome> FileRun::Evaluate(int node,
   return outcomes;
 }
 
-void FileRun::RunOnBothTracks(int node) {
+void FileRun::RunNode(int node, bool free_only) {
   const auto& [reads, writes, reads_elements] = graph_.nodes()[node];
   bool diverged = false;
   double drift = 0;
@@ -85,11 +85,12 @@ void FileRun::RunOnBothTracks(int node) {
     diverged = true;
     drift = std::max(drift, Drift(value));
   }
-  const std::vector<Outcome> guided = Evaluate(node, [&](int value) { return operands[value]; });
   std::vector<Outcome> free(writes.size());
   if (diverged) {
     free = Evaluate(node, [&](int v) { return Diverged(v) ? Free(v) : operands[v]; });
   }
+  const std::vector<Outcome> guided =
+      diverged && free_only ? free : Evaluate(node, [&](int value) { return operands[value]; });
   for (size_t i = 0; i < writes.size(); ++i) {
     if (writes[i] == FileGraph::kNone) continue;
     Slot& slot = slots_[writes[i]];
@@ -99,7 +100,17 @@ void FileRun::RunOnBothTracks(int node) {
 }
 
 void FileRun::Run(std::span<const int> nodes) {
-  for (int node : nodes) RunOnBothTracks(node);
+  for (int node : nodes) RunNode(node, /*free_only=*/false);
+}
+
+void FileRun::RunFree(std::span<const int> nodes) {
+  for (int node : nodes) RunNode(node, /*free_only=*/true);
+}
+
+void FileRun::Skip(std::span<const int> nodes) {
+  for (int node : nodes) {
+    for (int value : graph_.nodes()[node].reads) Release(value);
+  }
 }
 
 Outcome FileRun::Replay(std::span<const int> nodes, int result,

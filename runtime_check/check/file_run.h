@@ -29,6 +29,10 @@ class FileRun {
 
   // Evaluates nodes on both tracks, but only once where the tracks agree.
   void Run(std::span<const int> nodes);
+  // Evaluates nodes on the free track alone, and gives the guided track its results.
+  void RunFree(std::span<const int> nodes);
+  // Lets go of what the nodes would have read.
+  void Skip(std::span<const int> nodes);
 
   Outcome Guided(int value) const;
   Outcome Free(int value) const;
@@ -58,7 +62,7 @@ class FileRun {
   };
 
   std::vector<Outcome> Evaluate(int node, const std::function<Outcome(int)>& outcome_of) const;
-  void RunOnBothTracks(int node);
+  void RunNode(int node, bool free_only);
 
   const FileGraph& graph_;
   std::vector<Slot> slots_;

@@ -1,6 +1,7 @@
 #include "runtime_check/check/layout.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "frontend/anchors.h"
@@ -12,6 +13,7 @@ Layout::Layout(const SourceGraph& source, const References& references, const On
       file_(onnx),
       live_nodes_(source.LiveNodes()),
       agreements_(source.nodes.size(), Agreement::kExact),
+      fused_(source.nodes.size()),
       first_regions_(file_.values().size()) {
   const Interpreter interpreter(references);
   for (int id : live_nodes_) {
@@ -27,6 +29,7 @@ Layout::Layout(const SourceGraph& source, const References& references, const On
   }
   FindRegions();
   ScheduleOnnxNodes();
+  FindEntries();
 }
 
 void Layout::FindRegions() {
@@ -46,6 +49,8 @@ void Layout::FindRegions() {
   for (const Region& region : regions_) {
     const Region*& first = first_regions_[region.value];
     if (!first && !IsParameter(region.span.result)) first = &region;
+    if (region.span.nodes.size() < 2 || region.span.agreement < Agreement::kRounded) continue;
+    for (int node : region.span.nodes) fused_[node] = true;
   }
 }
 
@@ -60,6 +65,33 @@ void Layout::ScheduleOnnxNodes() {
   };
   for (Region& region : regions_) schedule(region.value, region.onnx_nodes);
   for (int output : file_.outputs()) schedule(output, last_onnx_nodes_);
+}
+
+void Layout::FindEntries() {
+  std::vector<int> readers(file_.values().size());
+  for (const FileGraph::Node& node : file_.nodes()) {
+    for (int value : node.reads) ++readers[value];
+  }
+  for (int output : file_.outputs()) ++readers[output];
+  for (const Region& region : regions_) ++readers[region.value];
+
+  for (Region& region : regions_) {
+    std::map<int, int> reads;
+    for (int node : region.onnx_nodes) {
+      for (int value : file_.nodes()[node].reads) ++reads[value];
+    }
+    bool closed = !region.onnx_nodes.empty();
+    for (int node : region.onnx_nodes) {
+      for (int value : file_.nodes()[node].writes) {
+        if (value == FileGraph::kNone) continue;
+        closed &= value == region.value || reads[value] == readers[value];
+        reads.erase(value);
+      }
+    }
+    if (!closed) continue;
+    const auto outside = std::views::keys(reads);
+    region.entries.emplace(outside.begin(), outside.end());
+  }
 }
 
 int Layout::ValueOf(Edge edge) const {

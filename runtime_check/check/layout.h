@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "frontend/source_graph.h"
@@ -26,6 +27,8 @@ struct Region {
   int value = 0;  // The ONNX value that stands for the span's result.
   int step = 0;   // The source node at which it is compared: for a parameter, its first consumer.
   std::vector<int> onnx_nodes;  // Those that lead to the value and that no earlier region needs.
+  // What those nodes read from outside, if they make the value and nothing else that others read.
+  std::optional<std::vector<int>> entries;
 };
 
 class Layout {
@@ -36,6 +39,8 @@ class Layout {
   const FileGraph& file() const { return file_; }
   const std::vector<int>& live_nodes() const { return live_nodes_; }
   Agreement AgreementOf(int node) const { return agreements_[node]; }
+  // Whether it shares a region with other nodes, and the file may round them otherwise.
+  bool IsFused(int node) const { return fused_[node]; }
   bool IsParameter(Edge edge) const {
     return source_.nodes[edge.node].kind == SourceNode::Kind::kParameter;
   }
@@ -57,11 +62,13 @@ class Layout {
   Span SpanOf(Edge result, const std::function<bool(Edge)>& stops) const;
   void FindRegions();
   void ScheduleOnnxNodes();
+  void FindEntries();
 
   const SourceGraph& source_;
   FileGraph file_;
   std::vector<int> live_nodes_;
   std::vector<Agreement> agreements_;
+  std::vector<bool> fused_;
   std::map<Edge, int> anchors_;
   std::vector<Region> regions_;
   std::vector<const Region*> first_regions_;  // By ONNX value.

@@ -1,8 +1,13 @@
 #include "runtime_check/check/lockstep.h"
 
+#include <algorithm>
 #include <limits>
 #include <map>
+#include <ranges>
+#include <utility>
 
+#include "absl/cleanup/cleanup.h"
+#include "runtime_check/check/edge_samples.h"
 #include "runtime_check/check/feeds.h"
 #include "runtime_check/check/file_run.h"
 #include "runtime_check/check/near_ties.h"
@@ -14,6 +19,15 @@ namespace {
 
 // The drift of a value that is wrong, and of all that follows from it.
 constexpr double kAstray = std::numeric_limits<double>::infinity();
+
+// A region that reads this many elements is worth evaluating once instead of on both tracks.
+constexpr int64_t kCostlyElements = 50'000;
+// From this many, it is not worth evaluating a second time at the same shapes.
+constexpr int64_t kVeryCostlyElements = 4'000'000;
+// The most drift at which the free track is likely to meet a region's own tolerance.
+constexpr double kSlightDrift = 0.05;
+// The share of that tolerance within which it must stay, so that drift cannot hide a fault.
+constexpr double kClearPass = 0.5;
 
 class Lockstep {
  public:
@@ -27,27 +41,56 @@ class Lockstep {
   }
 
   void Run() {
+    const absl::Cleanup count_work = [this] { shared_.elements += source_.elements_read(); };
     const std::vector<int>& nodes = layout_.live_nodes();
     auto region = layout_.regions().begin();
     for (size_t done = 0; done < nodes.size(); ++done) {
       sample_.progress(static_cast<double>(done) / nodes.size());
+      if (at_edges() && !HasOneAnswerAt(nodes[done])) return;
       source_.Run(nodes[done]);
       shared_.bodies.Check(nodes[done], source_, sample_, shared_);
       shared_.exercise.Propagate(nodes[done]);
       for (; region != layout_.regions().end() && region->step == nodes[done]; ++region) {
-        Visit(*region);
+        at_edges() ? VisitAtEdges(*region) : Visit(*region);
       }
       source_.ReleaseAfter(nodes[done]);
     }
+    if (at_edges()) return;
     file_.Run(layout_.last_onnx_nodes());
     for (int i = 0; i < std::ssize(layout_.file().outputs()); ++i) CheckOutput(i);
     for (const Witness& witness : sample_.witnesses) {
       for (int i = 0; i < std::ssize(witness.outputs); ++i) Hear(witness, i);
     }
-    shared_.elements += source_.elements_read();
   }
 
  private:
+  bool at_edges() const { return sample_.kind == Sample::Kind::kEdges; }
+
+  bool HasOneAnswerAt(int node) const {
+    return std::ranges::all_of(layout_.source().nodes[node].inputs, [&](Edge input) {
+      return layout_.IsParameter(input) || shared_.exercise.IsFixed(input.node) ||
+             HasOneAnswer(layout_, node, source_.Get(input));
+    });
+  }
+
+  void VisitAtEdges(const Region& region) {
+    const Span& span = region.span;
+    file_.Run(region.onnx_nodes);
+    if (!span.nodes.empty()) {
+      const Tensor expected = source_.Get(span.result);
+      const Outcome actual = file_.Guided(region.value);
+      const Standard standard = source_.RegionStandard(span);
+      Difference difference = Compare(expected, actual, standard);
+      if (!difference.passed() &&
+          !RoundingExplains(source_, span, {}, expected, actual.tensor, standard)) {
+        difference.detail += ", on a sample of edge values";
+        shared_.findings.AddRegion(span.result, difference);
+      }
+      file_.Anchor(region.value, expected, 0);
+    }
+    file_.Release(region.value);
+  }
+
   void PlanProbes() {
     for (const Region& region : layout_.regions()) {
       if (!shared_.exercise.IsUnproven(region.span.result.node)) continue;
@@ -59,11 +102,12 @@ class Lockstep {
   }
 
   void Visit(const Region& region) {
-    file_.Run(region.onnx_nodes);
-    if (layout_.IsParameter(region.span.result)) {
-      if (shared_.first_sample) CheckParameter(region);
-    } else if (region.span.nodes.empty()) {
-      CheckInput(region);
+    if (region.span.nodes.empty()) {
+      file_.Run(region.onnx_nodes);
+      layout_.IsParameter(region.span.result) ? CheckParameter(region) : CheckInput(region);
+    } else if (RepeatsCostlyWork(region)) {
+      file_.Skip(region.onnx_nodes);
+      file_.Anchor(region.value, source_.Get(region.span.result), 0);
     } else {
       CheckOperators(region);
     }
@@ -74,7 +118,48 @@ class Lockstep {
     file_.Release(region.value);
   }
 
+  // The head of a two-stage detector has the same shapes whatever the size of the image.
+  bool RepeatsCostlyWork(const Region& region) {
+    if (!IsPlainSum(region, kVeryCostlyElements)) return false;
+    std::vector<Shape> shapes;
+    for (int entry : *region.entries) {
+      const FileGraph::Value& value = layout_.file().values()[entry];
+      if (value.initializer) continue;
+      if (!value.varies) return false;  // It may hold sizes.
+      shapes.push_back(file_.Guided(entry).tensor.shape());
+    }
+    const auto [last, is_first] = shared_.compared_at.try_emplace(&region);
+    return std::exchange(last->second, shapes) == shapes && !is_first &&
+           sample_.kind == Sample::Kind::kDrawn &&
+           !shared_.exercise.IsUnproven(region.span.result.node);
+  }
+
+  bool IsPlainSum(const Region& region, int64_t least_elements) const {
+    return region.entries && region.span.agreement == Agreement::kSummed && !region.span.decides &&
+           source_.ElementsReadBy(region.span) >= least_elements;
+  }
+
+  // The region's result on the guided track, or on the free one if even that clearly passes.
+  Outcome Evaluate(const Region& region, const Tensor& expected) {
+    const auto drift = [&](int entry) { return file_.Drift(entry); };
+    if (!IsPlainSum(region, kCostlyElements) || region.entries->empty() ||
+        std::ranges::max(*region.entries | std::views::transform(drift)) > kSlightDrift) {
+      file_.Run(region.onnx_nodes);
+      return file_.Guided(region.value);
+    }
+    for (int entry : *region.entries) file_.Hold(entry);
+    file_.RunFree(region.onnx_nodes);
+    Outcome outcome = file_.Free(region.value);
+    if (file_.Diverged(region.value) &&
+        Compare(expected, outcome, source_.RegionStandard(region.span)).share() > kClearPass) {
+      outcome = file_.Replay(region.onnx_nodes, region.value, {});
+    }
+    for (int entry : *region.entries) file_.Release(entry);
+    return outcome;
+  }
+
   void CheckParameter(const Region& region) {
+    if (!shared_.first_sample) return;
     const Edge edge = region.span.result;
     Difference difference = Compare(source_.Get(edge), file_.Guided(region.value), {});
     if (difference.passed()) return;
@@ -96,7 +181,7 @@ class Lockstep {
   void CheckOperators(const Region& region) {
     const Span& span = region.span;
     const Tensor expected = source_.Get(span.result);
-    const bool passed = Judge(span, {}, expected, file_.Guided(region.value));
+    const bool passed = Judge(span, {}, expected, Evaluate(region, expected));
     if (shared_.first_sample && !layout_.file().values()[region.value].varies &&
         !shared_.exercise.IsFixed(span.result.node) &&
         IgnoresElements(span, source_, shared_.exercise)) {
@@ -224,7 +309,7 @@ std::vector<std::string> Shared::Unproven() const {
 
 void RunInLockstep(Shared& shared, const Sample& sample) {
   Lockstep(shared, sample).Run();
-  shared.first_sample = false;
+  if (sample.kind != Sample::Kind::kEdges) shared.first_sample = false;
 }
 
 }  // namespace onnxferry::check

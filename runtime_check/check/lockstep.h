@@ -2,6 +2,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "runtime_check/check/bodies.h"
 #include "runtime_check/check/exercise.h"
@@ -25,6 +29,8 @@ struct Shared {
   bool types_are_declared = true;  // Not so for a part that was cut out of a file.
   bool first_sample = true;
   int64_t elements = 0;  // That source nodes have read so far: a measure of the work done.
+  // Of each very costly region: the shapes of its entries, when it was last compared.
+  std::map<const Region*, std::vector<Shape>> compared_at;
 };
 
 // Outputs that come from elsewhere, and must agree with the source's too.
@@ -35,11 +41,19 @@ struct Witness {
 };
 
 struct Sample {
+  enum class Kind : std::uint8_t {
+    kGiven,  // By the user.
+    kDrawn,
+    kEdges,  // Only regions are compared, as far as they have one answer, and only faults are
+             // noted.
+  };
+
+  Kind kind = Kind::kGiven;
   Tensors source_inputs;
   Tensors file_inputs;
   std::vector<Witness> witnesses;
   std::optional<uint64_t> probe_seed;  // If set, regions that are still unproven are probed.
-  std::function<void(double)> progress;
+  std::function<void(double)> progress = [](double) {};
 };
 
 // Walks the source and the file together, comparing each region and then the outputs.

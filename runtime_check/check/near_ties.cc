@@ -107,8 +107,9 @@ bool RoundingExplains(SourceRun& run, const Span& span, const Substitutes& subst
     if (!result) continue;
     if (numeric) envelope.Add(*result);
     if (Compare(*result, file, standard).passed() || envelope.Encloses(standard)) return true;
-    // Over many quantised layers, one tie tips ever more, and no two runs tip the same ones.
-    if (standard.end_to_end && span.agreement == Agreement::kQuantized &&
+    // Over many quantised layers without anchors, one tie tips ever more, and no two runs tip the
+    // same ones.
+    if (standard.end_to_end && standard.agreement == Agreement::kQuantized &&
         Distance(source, file) < 2 * Distance(source, *result)) {
       return true;
     }

@@ -11,11 +11,6 @@
 namespace onnxferry::check {
 namespace {
 
-// From 0 up to 1.
-double Uniform(uint64_t seed, uint64_t index) {
-  return static_cast<double>(Subseed(seed, index) >> 11) * 0x1p-53;
-}
-
 struct Range {
   double low;
   double high;
@@ -80,6 +75,10 @@ uint64_t Subseed(uint64_t seed, uint64_t index) {
   x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
   x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
   return x ^ (x >> 31);
+}
+
+double Uniform(uint64_t seed, uint64_t index) {
+  return static_cast<double>(Subseed(seed, index) >> 11) * 0x1p-53;
 }
 
 Tensor Draw(const InputPlan& plan, int round, uint64_t seed) {

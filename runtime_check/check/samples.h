@@ -14,9 +14,13 @@ namespace onnxferry::check {
 inline constexpr int kRanges = 5;
 inline constexpr int kPositiveRound = 1;
 inline constexpr int kWideRound = 2;
+inline constexpr int kGridRound = 4;
 
 // A seed for the `index`th part of what `seed` is for.
 uint64_t Subseed(uint64_t seed, uint64_t index);
+
+// The `index`th number of a sequence, from 0 up to 1.
+double Uniform(uint64_t seed, uint64_t index);
 
 Tensor Draw(const InputPlan& plan, int round, uint64_t seed);
 

@@ -50,11 +50,12 @@ void SourceRun::Run(int node) {
   Tensors operands;
   for (Edge input : source.inputs) {
     operands.push_back(Get(input));
-    elements_read_ += operands.back().count();
+    state.elements_read += operands.back().count();
     if (inexact) state.precision = Narrower(state.precision, operands.back().dtype());
     state.precision_so_far = Narrower(state.precision_so_far, nodes_[input.node].precision_so_far);
     state.inexact_so_far |= nodes_[input.node].inexact_so_far;
   }
+  elements_read_ += state.elements_read;
   visits_.assign(source.subgraphs.size(), {});
   interpreter_.on_visit = [&](const SourceGraph& graph, std::span<const Tensor> inputs) {
     for (size_t i = 0; i < visits_.size(); ++i) {
@@ -85,6 +86,12 @@ Tensor SourceRun::Get(Edge edge) const {
   if (!layout_.IsParameter(edge)) return OutputOf(node, nodes_[edge.node].results, edge.output);
   Require(node.weight.has_value(), "parameter \"", node.name, "\" has no weights");
   return node.weight->Load();
+}
+
+int64_t SourceRun::ElementsReadBy(const Span& span) const {
+  int64_t elements = 0;
+  for (int id : span.nodes) elements += nodes_[id].elements_read;
+  return elements;
 }
 
 Standard SourceRun::RegionStandard(const Span& span) const {

@@ -31,7 +31,9 @@ class SourceRun {
   Tensor Get(Edge edge) const;
   // The inputs of the first and the last visit to a subgraph of the node that has just run.
   const std::vector<Tensors>& VisitsTo(int subgraph) const { return visits_[subgraph]; }
+  // By all nodes so far, and by those of a span: a measure of the work done.
   int64_t elements_read() const { return elements_read_; }
+  int64_t ElementsReadBy(const Span& span) const;
 
   Standard RegionStandard(const Span& span) const;
   // For a tensor that the file has computed from its own values all the way. `unanchored` is the
@@ -45,6 +47,7 @@ class SourceRun {
  private:
   struct NodeState {
     Tensors results;
+    int64_t elements_read = 0;
     DType precision = kFloat64;
     DType precision_so_far = kFloat64;
     bool inexact_so_far = false;

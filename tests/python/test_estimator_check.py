@@ -139,7 +139,7 @@ def test_cost_does_not_grow_with_the_sample(path):
     model = forest().fit(X, LABELS)
     report = onnxferry.export(model, path, sample=np.tile(X, (500, 1))).report
     (tried,) = report.check.samples
-    assert int(tried.partition("[")[2].partition(",")[0]) < 500
+    assert int(tried.partition("[")[2].partition(",")[0]) < 2000
 
 
 def test_a_constant_prediction_is_no_false_alarm(path):

@@ -5,6 +5,7 @@
 #include "frontend/mxnet/catalogue.h"
 #include "frontend/mxnet/load.h"
 #include "frontend/mxnet/node_facts.h"
+#include "runtime_check/references/mxnet/common/traits.h"
 
 namespace onnxferry::mxnet {
 namespace {
@@ -34,6 +35,11 @@ bool RenameCustomNodes(SourceGraph& graph, const std::string& op_type, const std
 std::string Claim(SourceGraph& graph, const std::string& name) {
   const std::string custom = "Custom " + name;
   return RenameCustomNodes(graph, name, custom) ? custom : name;
+}
+
+void Prepare(SourceModel& model) {
+  PrepareForInference(model);
+  AddCheckTraits(model.graph);
 }
 
 std::string Stem(const SourceModel& model) {
@@ -74,7 +80,7 @@ constexpr Frontend kFrontend[] = {{
     .framework = TheFramework,
     .load = LoadRequested,
     .claim = Claim,
-    .prepare = PrepareForInference,
+    .prepare = Prepare,
     .stem = Stem,
     .operator_names = OperatorNames,
     .one_operator = OneOperator,

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from onnxferry._graph import Operator
 from onnxferry._sklearn.data import Data
 from onnxferry._sklearn.reading import Reading, Thresholds, Values
 from onnxferry._sklearn.step import quietly
@@ -26,6 +27,11 @@ _STEPS_WITH_THRESHOLDS = 8
 _ROWS_ON_THRESHOLDS = 128
 _THRESHOLDS_PER_STEP = 8192
 _ATTEMPTS = 128
+
+# A model of this few numbers and columns can afford many more rows.
+_SMALL_MODEL = 20_000
+_FEW_COLUMNS = 64
+_MANY_ROWS = 1024
 
 _FEW_ROWS = 32
 _FEW_CATEGORIES = 32
@@ -166,15 +172,16 @@ class RowMaker:
             if values.dtype.kind == "f":
                 yield self._with("NaN", column, np.nan)
             seen = np.unique(values[np.isfinite(values)])
-            if 0 < len(seen) <= min(_FEW_CATEGORIES, len(values) // 2):
+            few = len(seen) <= min(_FEW_CATEGORIES, len(values) // 2)
+            if len(seen) and (few or column.whole):
                 yield self._with("an unseen value", column, seen[-1:] + 1)
 
-    def _varied(self) -> Rows:
-        """More rows like those of a small sample."""
-        rows = self._drawn(self.sample, _FEW_ROWS)
+    def _varied(self, count: int = _FEW_ROWS) -> Rows:
+        """More rows like those of the sample."""
+        rows = self._drawn(self.sample, count)
         for column in self._columns:
             if (values := column.of(rows)).dtype.kind == "f" and not column.whole:
-                values *= self._random.uniform(0.5, 1.5, _FEW_ROWS)
+                values *= self._random.uniform(0.5, 1.5, count)
         return rows
 
     def _at(self, data: Data, rows: Rows) -> Rows:
@@ -248,11 +255,19 @@ class RowMaker:
             return _joined([self.sample, varied])
         return self.sample
 
+    def _is_small(self) -> bool:
+        operators = (node for node in self.graph.nodes if isinstance(node, Operator))
+        numbers = sum(np.size(value) for node in operators for value in node.attributes.values())
+        return numbers < _SMALL_MODEL and len(self._columns) <= _FEW_COLUMNS
+
     def _trials(self) -> Iterator[Trial]:
+        small = self._is_small()
+        if small and any(tensor.dtype.kind == "f" for tensor in self.sample):
+            yield Trial(self._varied(_MANY_ROWS // 2))
         steps = self._thresholds()
         for jumps in steps:
             try:
-                count = max(_ROWS_ON_THRESHOLDS // len(steps), _FEW_ROWS)
+                count = max((_MANY_ROWS if small else _ROWS_ON_THRESHOLDS) // len(steps), _FEW_ROWS)
                 yield Trial(self._on_thresholds(jumps, self.ordinary, count))
             except ValueError:  # A step in between takes only some values, as an encoder does.
                 continue

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "frontend/anchors.h"
+#include "runtime_check/check/traits.h"
 #include "tests/cpp/support/matchers.h"
 
 namespace onnxferry {
@@ -201,7 +202,7 @@ TEST_F(CheckTest, AFileThatCannotRunIsAFault) {
 
 TEST_F(CheckTest, ChecksAForeignFileEndToEnd) {
   Source("a", {"x"}, kRounded, [](float x) { return 2 * x; });
-  onnx_.graph.inputs = {{"image", {kFloat32, {"N"}}}, {"label", {kFloat32, {"N"}}}};
+  onnx_.graph.inputs = {{"image", {kFloat32, {"N"}}}};
   File("y", "Add", {"image", "image"});
   File("z", "Mul", {"image", "image"});
   EXPECT_THAT(RunForeign("a", "y"), Passes());
@@ -209,6 +210,8 @@ TEST_F(CheckTest, ChecksAForeignFileEndToEnd) {
   EXPECT_THAT(RunForeign("a", "z"), FailsAt("a"));
   onnx_.graph.inputs[0].type.dtype = kFloat64;
   EXPECT_THAT(RunForeign("a", "y"), FailsAt("x", "is float64[N]"));
+  onnx_.graph.inputs = {{"image", {kFloat32, {"N"}}}, {"label", {kFloat32, {"N"}}}};
+  EXPECT_THAT(RunForeign("a", "y"), FailsAt("label", "no such input"));
 }
 
 TEST_F(CheckTest, CastsOnlyIdsAtTheBoundary) {
@@ -257,6 +260,35 @@ TEST_F(CheckTest, DrawsExactTies) {
   Source("a", {"x"}, kDiscrete, [](float x) { return std::round(x); });
   File("a", "Round", {"x"});
   EXPECT_THAT(Run("a"), FailsAt("a"));
+}
+
+TEST_F(CheckTest, DrawsTheFilesThresholds) {
+  Source("a", {"x"}, kDiscrete, [](float x) { return x <= 0.3F ? x : 0; });
+  File("below", "Less", {"x", Number(0.3F)});
+  File("a", "Where", {"below", "x", Number(0)});
+  EXPECT_THAT(Run("a"), FailsAt("a", "edge values"));
+  onnx_.graph.nodes[0].op = "LessOrEqual";
+  EXPECT_THAT(Run("a"), Passes());
+}
+
+TEST_F(CheckTest, DrawsNanUnlessTheSourceLeavesItUndefined) {
+  Source("a", {"x"}, kExact, [](float x) { return std::isnan(x) ? 0 : x; });
+  File("a", "Identity", {"x"});
+  EXPECT_THAT(Run("a"), FailsAt("a", "edge values"));
+  source_.graph.attributes[kNeedsFiniteValues] = Tensor::Vector<std::string>({"a"});
+  EXPECT_THAT(Run("a"), Passes());
+}
+
+// The file's first product is one rounding off, so that the second is evaluated on its own values.
+TEST_F(CheckTest, JudgesACostlyRegionByItsOwnTolerance) {
+  options_.plans[0][0].shape = {100'000};
+  Scale("a", "x", 3, std::nextafter(3.0F, 4.0F));
+  Scale("b", "a", 2, 2, kSummed);
+  Scale("c", "b", 2, 2.001F, kSummed);
+  const CheckResult result = Run("c");
+  EXPECT_THAT(result, FailsAt("c"));
+  EXPECT_TRUE(result.regions[1].passed);
+  EXPECT_TRUE(result.outputs[0].passed);
 }
 
 TEST_F(CheckTest, ARandomNodeAgreesInDistribution) {

@@ -1,0 +1,30 @@
+#pragma once
+
+// Samples of the values that random numbers never hit: thresholds, zeros, NaN, infinities, extremes
+// and ids out of range. They reach the guards that a translator puts around its formula.
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime_check/check/check.h"
+#include "runtime_check/check/layout.h"
+
+namespace onnxferry::check {
+
+class EdgeSampler {
+ public:
+  // The file's own scalars serve as thresholds.
+  explicit EdgeSampler(const OnnxGraph& file);
+
+  // Successive rounds take turns at the kinds of edge value.
+  Tensor Draw(const InputPlan& plan, int round, uint64_t seed) const;
+
+ private:
+  std::vector<double> landmarks_;
+};
+
+// Whether a right file must agree with a source node on this operand. Where sums overflow or cancel
+// it need not, since the order of the terms then decides, nor where the source leaves it undefined.
+bool HasOneAnswer(const Layout& layout, int node, const Tensor& operand);
+
+}  // namespace onnxferry::check
