@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.zoo_models import ZOO
-from models.catalogue import WITH_REAL_WEIGHTS, WITH_SEEDED_WEIGHTS
+from models.catalogue import QUANTIZED, WITH_REAL_WEIGHTS, WITH_SEEDED_WEIGHTS
 from models.model import Files, Model
 from support.mxnet_env import mxnet_python
 
@@ -69,7 +69,9 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def select(patterns: list[str]) -> list[Model]:
-    known = {model.name: model for model in ZOO + WITH_REAL_WEIGHTS + WITH_SEEDED_WEIGHTS}
+    known = {
+        model.name: model for model in ZOO + WITH_REAL_WEIGHTS + WITH_SEEDED_WEIGHTS + QUANTIZED
+    }
     chosen = {}
     for pattern in patterns:
         names = fnmatch.filter(known, pattern)

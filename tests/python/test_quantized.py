@@ -10,40 +10,20 @@ import pytest
 from onnx import numpy_helper
 
 import onnxferry
-from operators.fused_layers import RELU, fused_steps
+from operators.fused_layers import fused_steps
 from operators.quantized_cases import calibrated
 from support.built import command
+from support.int8_network import CHANNELS, REACH, convolution, int8_network
 from support.mxnet_files import Node, Variable, params_bytes, save_model, symbol_json
 from support.runtime import load_session, run_session
 
-CHANNELS = 24
-REACH = 2.3
 INPUTS = {"data": ("N", CHANNELS, 16, 16)}
-
-
-def convolution(name, x, reach, addend=None, **steps):
-    attrs = f"kernel=(3,3) pad=(1,1) num_filter={CHANNELS}"
-    flags, subgraphs = fused_steps("Convolution", attrs, add=bool(addend), **steps)
-    inputs = [x, Variable(f"{name}_weight"), Variable(f"{name}_bias")]
-    inputs += [addend, x[1], x[2], addend[1], addend[2]] if addend else [x[1], x[2]]
-    attrs = f"quantized=true {calibrated(0, reach)}"
-    return Node("_sg_mkldnn_conv", attrs, flags, *inputs, name=name, subgraphs=subgraphs)
 
 
 @pytest.fixture
 def symbol(tmp_path):
-    x = Node("_contrib_quantize_v2", calibrated(-REACH, REACH), Variable("data"), name="entry")
-    stem = convolution("stem", x, 3.7, act=RELU)
-    inner = convolution("inner", stem, 2.9, act=RELU)
-    block = convolution("block", inner, 4.3, addend=stem, act_after=RELU)
-    random = np.random.default_rng(0)
-    weights = {
-        f"{layer}_{kind}": random.normal(0, 0.065, shape).astype(np.float32)
-        for layer in ("stem", "inner", "block")
-        for kind, shape in {"weight": (CHANNELS, CHANNELS, 3, 3), "bias": CHANNELS}.items()
-    }
-    floats = Node("_contrib_dequantize", block[0], block[1], block[2], name="exit")
-    return save_model(tmp_path / "net", [floats], weights)
+    head, weights = int8_network(np.random.default_rng(0))
+    return save_model(tmp_path / "net", [head], weights)
 
 
 def export(symbol, **options):

@@ -109,6 +109,14 @@ class Chain:
         title = f"seed {self.seed}, MXNet {self.mxnet}, opset {self.opset}, {sizes}"
         return title + "".join(map(describe, self.steps))
 
+    @property
+    def shapes(self):
+        """Of the inputs, as they are exported."""
+        return {
+            name: tuple(f"D{size}" if self.symbolic and size > 1 else size for size in array.shape)
+            for name, array in self.feeds.items()
+        }
+
     def difference(self, actual, expected):
         """Describes how one result of the chain departs from another, or returns None."""
         return _difference(actual, expected, np.sqrt(self._last.epsilon))

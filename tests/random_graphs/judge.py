@@ -52,12 +52,8 @@ def judge(chain, folder, expected=None):
 
 
 def _export(chain, symbol, params):
-    def declared(array):
-        shape = [f"D{size}" if chain.symbolic and size > 1 else size for size in array.shape]
-        return tuple(shape), array.dtype.name
-
     written = symbol.with_name("chain.onnx")
-    inputs = {name: declared(array) for name, array in chain.feeds.items()}
+    inputs = {name: (shape, chain.feeds[name].dtype.name) for name, shape in chain.shapes.items()}
     onnxferry.export(
         symbol, written, params=params, inputs=inputs, opset=chain.opset, sample=chain.feeds
     )

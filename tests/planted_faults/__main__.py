@@ -1,0 +1,44 @@
+"""Plants faults in one model of every family for each seed, and prints each miss and the counts."""
+
+import argparse
+import fnmatch
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from planted_faults.campaign import CAUGHT, FALSE_ALARM, MISSED, run
+from planted_faults.effect import DOES_NOT_LOAD, NEVER_RUNS, NO_EFFECT
+from planted_faults.subjects import FAMILIES
+
+_OUTCOMES = (CAUGHT, MISSED, NO_EFFECT, NEVER_RUNS, DOES_NOT_LOAD, FALSE_ALARM)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seeds", type=int, help="how many seeds")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--family", default="*", help="a wildcard, such as 'operators/*'")
+    parser.add_argument("--no-anchors", action="store_true", help="as another exporter's files")
+    options = parser.parse_args()
+
+    groups, kinds, total = defaultdict(Counter), defaultdict(Counter), Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(options.first, options.first + options.seeds):
+            for family in fnmatch.filter(FAMILIES, options.family):
+                for outcome, kind, detail in run(
+                    family, seed, Path(folder), not options.no_anchors
+                ):
+                    for counts in (groups[family.partition("/")[0]], kinds[kind], total):
+                        counts[outcome] += 1
+                    if outcome in (MISSED, FALSE_ALARM):
+                        print(f"{outcome}: {family}, seed {seed}, {kind}: {detail}", flush=True)
+
+    print(f"\n{'':20}", *(f"{outcome:>14}" for outcome in _OUTCOMES))
+    for name, counts in (groups | kinds | {"all": total}).items():
+        print(f"{name:20}", *(f"{counts[outcome]:14}" for outcome in _OUTCOMES))
+    return 1 if total[FALSE_ALARM] or total[MISSED] > 0.01 * (total[CAUGHT] + total[MISSED]) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
