@@ -35,13 +35,14 @@ bool Fits(const Shape& shape, const Dims& dims, std::map<std::string, int64_t>& 
   });
 }
 
-// Whether the graph has weights of floats, and none of this float type.
+// Whether the graph has weights of floats, and none of this float type. Halves are never given by
+// accident, and BatchNorm takes them with float32 weights.
 bool ComputesInOtherFloats(const SourceGraph& graph, DType dtype) {
   std::set<DType> floats;
   for (const SourceNode& node : graph.nodes) {
     if (node.weight && IsFloat(node.weight->dtype())) floats.insert(node.weight->dtype());
   }
-  return IsFloat(dtype) && !floats.empty() && !floats.contains(dtype);
+  return IsFloat(dtype) && SizeOf(dtype) > 2 && !floats.empty() && !floats.contains(dtype);
 }
 
 }  // namespace
