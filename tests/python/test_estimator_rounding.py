@@ -17,7 +17,7 @@ from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.gaussian_process.kernels import RBF
 from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import Ridge, SGDClassifier
 from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor, NearestNeighbors
@@ -130,6 +130,12 @@ def test_features_that_never_varied_are_no_false_alarm(path, model, dtype):
     x, y = (part[:300] for part in load_digits(return_X_y=True))
     x = x.astype(dtype)
     assert_exports(model.fit(x, y), path, x, x)
+
+
+def test_an_underflow_that_the_file_repeats_is_no_false_alarm(path):
+    x, y = (part[:400] for part in load_digits(return_X_y=True))
+    model = SGDClassifier("log_loss", random_state=0)
+    assert_agrees_on_new_rows(model, path, x.astype(np.float32), y, 300)
 
 
 @pytest.mark.parametrize("dtype", FLOATS)

@@ -25,8 +25,12 @@ from onnxferry._sklearn.tables import STRING, dense
 # Well inside the promised 1e-4 and 1e-9, since the file rounds too and other rows fare worse.
 MOST_ERROR = {"float32": 3e-5, "float64": 1e-10}
 _ROWS = 64
-# A share of the way between two rows that changes every rounding, and shows no curvature.
-_NUDGE = 2.0**-36
+# Shares of the way between two rows that change every rounding, and little else.
+_NUDGE_IN_FLOAT32 = 2.0**-10
+_NUDGE_IN_FLOAT64 = 2.0**-36
+
+_Measured = list[tuple[NDArray[Any], NDArray[np.float64]]]
+"""Each result of a step, with its errors."""
 
 
 class _Error(NamedTuple):
@@ -80,6 +84,38 @@ def _reason(share: float, result: NDArray[Any], precision: str) -> str:
     )
 
 
+def _errors_in_float64(
+    step: Application, rows: NDArray[Any], way: NDArray[Any], inherited: NDArray[Any]
+) -> _Measured:
+    """Against the mean of a point on either side."""
+    centre = rows + inherited
+    nudge = _finite((centre + _NUDGE_IN_FLOAT64 * way) - centre)  # So that both sides are exact.
+    results, *sides = (_results(step, x) for x in (rows, centre + nudge, centre - nudge))
+    return [(own, _difference(own, rest)) for own, *rest in zip(results, *sides, strict=True)]
+
+
+def _errors_in_float32(
+    step: Application, rows: NDArray[Any], way: NDArray[Any], inherited: NDArray[Any]
+) -> _Measured:
+    """Against float64."""
+
+    def at(points: NDArray[Any], shift: Any) -> _Measured:
+        exact = _results_in_float64(step, points.astype(np.float64) + shift)
+        pairs = zip(_results(step, points), exact, strict=True)
+        return [(own, _difference(own, [other])) for own, other in pairs]
+
+    first = at(rows, inherited)
+    if all(_share(error, result) <= MOST_ERROR["float32"] for result, error in first):
+        return first
+    # What is alike a few floats away, such as an underflow, is no noise: the file repeats it.
+    least = np.sign(way) * abs(np.spacing(_finite(rows).astype(np.float32)))
+    second = at((rows + least + _NUDGE_IN_FLOAT32 * way).astype(np.float32), 0)
+    return [
+        (result, np.where(abs(one - other) > abs(one) / 4, one - other, 0))
+        for (result, one), (_, other) in zip(first, second, strict=True)
+    ]
+
+
 @dataclass
 class _Walk:
     graph: Reading
@@ -88,43 +124,33 @@ class _Walk:
     """How far each row moves towards another, since a fitted row is a special case."""
     errors: dict[Edge, _Error] = field(default_factory=dict)
 
-    def _inherited(self, edges: Sequence[Edge]) -> tuple[list[NDArray[np.float64]], str]:
-        errors = [
-            self.errors.get(edge, _Error(np.zeros(self.values[edge].shape), "float64"))
-            for edge in edges
-        ]
-        return [error.values for error in errors], min(error.precision for error in errors)
+    def _error_at(self, edge: Edge) -> _Error:
+        return self.errors.get(edge, _Error(np.zeros(self.values[edge].shape), "float64"))
 
     def arrange(self, index: int, node: Operator) -> None:
-        errors, precision = self._inherited(node.inputs)
         if self.values[Edge(index)].dtype.kind == "f":
-            self.errors[Edge(index)] = _Error(node.reference(*errors)[0], precision)
+            parts, precisions = zip(*map(self._error_at, node.inputs), strict=True)
+            self.errors[Edge(index)] = _Error(node.reference(*parts)[0], min(precisions))
 
-    def _measure(self, node: Operator, step: Application) -> Iterator[tuple[NDArray[Any], _Error]]:
-        """Holds float32 against float64, and float64 against a point on either side."""
-        operand = self.values[step.data.edges[0]]
-        [inherited], precision = self._inherited(step.data.edges)
-        narrow = node.agreement > Agreement.DISCRETE and operand.dtype == np.float32
-        start = operand.astype(np.float64)
+    def _measure(self, step: Application, rounds: bool) -> Iterator[tuple[NDArray[Any], _Error]]:
+        (edge,) = step.data.edges
+        start, inherited = self.values[edge].astype(np.float64), self._error_at(edge)
         way = _finite(np.roll(start, 1, axis=0) - start)
-        rows = (start + (way.T * self.moves).T).astype(np.float32 if narrow else np.float64)
-        centre = rows.astype(np.float64) + inherited
-        if narrow:
-            others = [_results_in_float64(step, centre)]
-        else:
-            nudge = _finite((centre + _NUDGE * way) - centre)  # So that both sides are exact.
-            others = [_results(step, centre + nudge), _results(step, centre - nudge)]
+        rows = start + (way.T * self.moves).T
+        if narrow := rounds and step.data.dtype == np.float32:
+            rows = rows.astype(np.float32)
+        measure = _errors_in_float32 if narrow else _errors_in_float64
         tied = [find(rows) for own, find in self.graph.ties if own.path == step.path]
         untied = ~np.any([np.zeros(_ROWS, bool), *tied], axis=0)
-        for result, *rest in zip(_results(step, rows), *others, strict=True):
-            own = "float32" if narrow or result.dtype == np.float32 else precision
-            yield result, _Error((_difference(result, rest).T * untied).T, own)
+        for result, error in measure(step, rows, way, inherited.values):
+            precision = "float32" if narrow or result.dtype == np.float32 else inherited.precision
+            yield result, _Error((error.T * untied).T, precision)
 
-    def apply(self, index: int, node: Operator) -> None:
+    def apply(self, index: int, rounds: bool) -> None:
         step = self.graph.applications[index]
         try:
             with warnings.catch_warnings(action="ignore"):
-                measured = list(self._measure(node, step))
+                measured = list(self._measure(step, rounds))
         except (ValueError, TypeError):  # It takes only some rows, as a search by radius does.
             return
         for output, (result, error) in enumerate(measured):
@@ -156,7 +182,8 @@ def refuse_ill_conditioned(graph: Reading, inputs: Values, seed: int) -> None:
     for index in sorted(graph.needed_by(operands) | steps):
         if isinstance(node := graph.nodes[index], Operator):
             inherits = any(edge in walk.errors for edge in node.inputs)
-            if index in steps and (inherits or node.agreement > Agreement.DISCRETE):
-                walk.apply(index, node)
+            rounds = node.agreement > Agreement.DISCRETE
+            if index in steps and (inherits or rounds):
+                walk.apply(index, rounds)
             elif inherits and graph.arranges(index):
                 walk.arrange(index, node)

@@ -116,6 +116,9 @@ def _from_neighbors(step: Step, search: Any, count: int, op: str, **attributes: 
 
 
 def _within_radius(step: Step, search: Any, op: str, **attributes: Any) -> Data:
+    if search.radius is None:
+        return step.refuse("it has no radius")
+
     def ties(table: Any) -> NDArray[np.bool_]:
         margin = search.radius * rounding(table, search._fit_X)
         inner, outer = (
