@@ -173,9 +173,9 @@ int RunCommand(const Strings& args, const py::object& script) {
     const auto file = arguments.onnx_file.empty() ? std::optional<path>() : arguments.onnx_file;
     const bool checked = options.check && arguments.command != cli::Command::kInspect;
     return InPython([&] {
-      const py::object live =
-          script.attr("read_pickle")(path(arguments.model), samples, arguments.outputs,
-                                     arguments.dtype, checked, options.seed, file);
+      const py::object live = script.attr("read_pickle")(
+          path(arguments.model), samples, arguments.outputs, arguments.dtype, checked, options.seed,
+          options.boundary.renames, file);
       return UseLiveModel(options, live);
     });
   };

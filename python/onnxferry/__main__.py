@@ -38,6 +38,7 @@ class _Script:
         dtype: str,
         check: bool,
         seed: int,
+        renames: dict[str, str],
         file: Path | None,
     ) -> LiveModel:
         from onnxferry._errors import BadInputError
@@ -51,6 +52,7 @@ class _Script:
             "dtype": dtype or None,
             "check": check,
             "seed": seed,
+            "rename": renames,
             "operators": self._operators,
         }
         return read_estimator(model, options, file)

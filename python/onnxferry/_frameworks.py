@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 from onnxferry import _mxnet, _native
 from onnxferry._errors import BadInputError
 from onnxferry._graph import LiveModel
-from onnxferry._options import Options, StrPath, listed, native_options, seed_of
+from onnxferry._options import Options, StrPath, native_options
 
 
 class Estimator(Protocol):
@@ -38,16 +38,7 @@ def read_estimator(model: Any, options: Options, existing: StrPath | None) -> Li
     """Takes the options that the reader deals with out of `options`."""
     from onnxferry._sklearn import read_model  # Only now, since it needs the framework.
 
-    return read_model(
-        model,
-        options.pop("sample", None),
-        listed(options.pop("outputs", None)),
-        options.pop("dtype", None),
-        options.get("check", True),
-        seed_of(options),
-        existing,
-        listed(options.pop("operators", None)),
-    )
+    return read_model(model, options, existing)
 
 
 def open_model(model: Any, options: Options, existing: StrPath | None) -> Job:

@@ -1,6 +1,7 @@
 """What the check of an estimator finds, what it leaves out, and how refusals read."""
 
 import copy
+import json
 
 import numpy as np
 import pandas as pd
@@ -14,9 +15,10 @@ from sklearn.ensemble import (
     RandomForestRegressor,
     VotingClassifier,
 )
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, RadiusNeighborsTransformer
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
 from sklearn.preprocessing import (
     FunctionTransformer,
@@ -101,6 +103,8 @@ def test_a_renamed_file_is_checked_as_any_other(path):
     plain = onnxferry.export(on_frames(), path, sample=FRAME).report.notes
     renamed = onnxferry.export(on_frames(), path, sample=FRAME, rename=names).report.notes
     assert {note.replace("predict", "label") for note in plain} <= set(renamed)
+    schema = load_session(str(path)).get_modelmeta().custom_metadata_map["input_schema"]
+    assert [entry["name"] for entry in json.loads(schema)] == ["wage", "city"]
     assert onnxferry.check(on_frames(), path, sample=FRAME).report.check.regions
     with pytest.raises(onnxferry.BadInputError, match="not for estimators"):
         onnxferry.export(on_frames(), path, sample=FRAME, mean={"income": [1]})
@@ -202,6 +206,23 @@ def test_refuses_bins_that_rounding_decides():
     bins = KBinsDiscretizer(2, strategy="uniform")
     (reason,) = blockers(make_pipeline(FunctionTransformer(np.sqrt), bins).fit(x), x).values()
     assert reason == "its result for column 0 hangs on how the steps before it round"
+
+
+def test_refuses_bytes_that_are_not_utf8():
+    texts = [b"ferry", "café".encode("latin-1")]
+    (reason,) = blockers(CountVectorizer(encoding="latin-1").fit(texts), texts).values()
+    assert "bytes in latin-1" in reason
+
+
+def test_refuses_a_search_without_a_radius():
+    (reason,) = blockers(RadiusNeighborsTransformer(radius=None).fit(X), X).values()
+    assert reason == "it has no radius"
+
+
+@pytest.mark.skipif(not hasattr(LogisticRegression(), "multi_class"), reason="gone since 1.8")
+def test_a_softmax_over_two_classes(path):
+    model = LogisticRegression(multi_class="multinomial").fit(X, LABELS == "cat")
+    assert onnxferry.export(model, path, sample=X).report.check.passed
 
 
 def write_foreign(model, sample, path, **options):

@@ -63,6 +63,14 @@ def test_export_check_and_inspect():
     assert [output["name"] for output in report["outputs"]] == ["predict", "predict_proba"]
 
 
+def test_the_schema_has_the_new_names():
+    joblib.dump(ON_ARRAYS, "forest.joblib")
+    np.save("x.npy", X)
+    script("export", "forest.joblib", "--sample", "x.npy", "--rename", "X=rows")
+    schema = load_session("forest.onnx").get_modelmeta().custom_metadata_map["input_schema"]
+    assert json.loads(schema)[0]["name"] == "rows"
+
+
 def test_the_plain_binary_says_what_to_do():
     joblib.dump(ON_ARRAYS, "forest.joblib")
     assert "python -m onnxferry" in command("export", "forest.joblib", status=2).stderr

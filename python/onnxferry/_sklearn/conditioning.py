@@ -67,11 +67,13 @@ def _difference(result: NDArray[Any], others: Sequence[NDArray[Any]]) -> NDArray
     return _finite(np.mean([result.astype(np.float64) - other for other in others], axis=0))
 
 
-def _share(error: NDArray[np.float64], result: NDArray[Any]) -> float:
-    """As the check measures it, in the second worst row: one may lie on a jump by chance."""
+def _share(error: NDArray[np.float64], result: NDArray[Any], precision: str) -> float:
+    """In the second worst row, since one may lie on a jump by chance."""
     if result.dtype.kind == "f" and (sizes := abs(_finite(result))).any():
         median, high = np.quantile(sizes[sizes > 0], [0.5, 0.9])
-        error = error / (sizes + max(min(high, 16 * median), np.finfo(result.dtype).tiny ** 0.8))
+        # The check also keeps it near the median, which in float32 would refuse confident models.
+        typical = high if precision == "float32" else min(high, 16 * median)
+        error = error / (sizes + max(typical, np.finfo(result.dtype).tiny ** 0.8))
     return float(np.sort(abs(error).reshape(_ROWS, -1).max(axis=1))[-2])
 
 
@@ -105,14 +107,14 @@ def _errors_in_float32(
         return [(own, _difference(own, [other])) for own, other in pairs]
 
     first = at(rows, inherited)
-    if all(_share(error, result) <= MOST_ERROR["float32"] for result, error in first):
+    if all(_share(error, result, "float32") <= MOST_ERROR["float32"] for result, error in first):
         return first
-    # What is alike a few floats away, such as an underflow, is no noise: the file repeats it.
+    # What is the same a few floats away, such as an underflow, is no noise: the file repeats it.
     least = np.sign(way) * abs(np.spacing(_finite(rows).astype(np.float32)))
     second = at((rows + least + _NUDGE_IN_FLOAT32 * way).astype(np.float32), 0)
     return [
-        (result, np.where(abs(one - other) > abs(one) / 4, one - other, 0))
-        for (result, one), (_, other) in zip(first, second, strict=True)
+        (result, (error - other) * (result != moved))
+        for (result, error), (moved, other) in zip(first, second, strict=True)
     ]
 
 
@@ -157,7 +159,8 @@ class _Walk:
             is_float = result.dtype.kind == "f"
             if not error.values.any() or not (is_float or step.method == "predict"):
                 continue
-            if (share := _share(error.values, result)) > MOST_ERROR[error.precision]:
+            share = _share(error.values, result, error.precision)
+            if share > MOST_ERROR[error.precision]:
                 self.graph.block_outputs(step, _reason(share, result, error.precision))
             elif is_float:
                 self.errors[Edge(index, output)] = error

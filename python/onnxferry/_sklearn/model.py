@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -17,7 +17,7 @@ import onnxferry._sklearn.readers  # noqa: F401
 from onnxferry._errors import BadInputError
 from onnxferry._graph import Agreement, Edge, Input, LiveModel, Operator
 from onnxferry._operators import Operators
-from onnxferry._options import StrPath
+from onnxferry._options import Options, StrPath, listed, seed_of
 from onnxferry._sklearn.conditioning import refuse_ill_conditioned
 from onnxferry._sklearn.data import Block, Data
 from onnxferry._sklearn.feeds import Feed, Feeder, as_table
@@ -104,9 +104,9 @@ def _live_feeds(graph: Reading, feeds: dict[Edge, Feed]) -> Feeder:
     return Feeder({graph.nodes[e.node].name: feed for e, feed in feeds.items() if e.node in live})
 
 
-def _metadata(estimator: Any, feeder: Feeder) -> dict[str, str]:
+def _metadata(estimator: Any, feeder: Feeder, renames: Mapping[str, str]) -> dict[str, str]:
     schema = [
-        {"name": name, "column": feed.column, "dtype": dtype_name(feed.dtype)}
+        {"name": renames.get(name, name), "column": feed.column, "dtype": dtype_name(feed.dtype)}
         | ({"encoding": "utf-8", "padding": PADDING} if feed.as_text else {})
         for name, feed in feeder.inputs.items()
     ]
@@ -217,14 +217,10 @@ def _methods_in(file: OnnxFile) -> list[str]:
 
 
 def _read_estimator(
-    estimator: Any,
-    table: Any,
-    chosen: Sequence[str],
-    checked: bool,
-    seed: int,
-    file: OnnxFile | None,
-    operators: Operators,
+    estimator: Any, table: Any, options: Options, file: OnnxFile | None
 ) -> LiveModel:
+    chosen: list[str] = listed(options.pop("outputs", None))
+    operators = listed(options.pop("operators", None))
     name = type(estimator).__name__
     offered = [method for method in METHODS if hasattr(estimator, method)]
     if file and file.is_ours:
@@ -236,7 +232,7 @@ def _read_estimator(
     methods = chosen or offered
     graph, source, feeds = _read_on_accepted_rows(estimator, methods, table, operators)
     sample = [feed(source.example) for feed in feeds.values()]
-    ours = file is None or file.is_ours
+    ours, seed = file is None or file.is_ours, seed_of(options)
     maker = RowMaker(estimator, methods, graph, source, sample, seed, with_missing_strings=ours)
 
     if file and not ours:
@@ -246,21 +242,14 @@ def _read_estimator(
         return LiveModel("sklearn", name, whole, feeder, graph.notes, samples=[feeder(rows)])
 
     feeder = _live_feeds(graph, feeds)
-    model = LiveModel("sklearn", name, graph, feeder, graph.notes, _metadata(estimator, feeder))
-    return _with_rows_to_check(model, maker, feeder) if checked else model
+    metadata = _metadata(estimator, feeder, options.get("rename") or {})
+    model = LiveModel("sklearn", name, graph, feeder, graph.notes, metadata)
+    return _with_rows_to_check(model, maker, feeder) if options.get("check", True) else model
 
 
-def read_model(
-    estimator: Any,
-    sample: Any,
-    methods: Sequence[str],
-    dtype: DTypeLike | None,
-    checked: bool,
-    seed: int,
-    existing: StrPath | None,
-    operators: Operators,
-) -> LiveModel:
+def read_model(estimator: Any, options: Options, existing: StrPath | None) -> LiveModel:
     """The estimator and the sample may be paths. `existing` is a file that is to be checked."""
+    sample: Any = options.pop("sample", None)
     if sample is None:
         raise BadInputError("pass sample=, a few rows of what the estimator takes")
     files = [Path(path) for path in (estimator, sample) if isinstance(path, str | PathLike)]
@@ -270,9 +259,10 @@ def read_model(
     if isinstance(sample, str | PathLike):
         sample = read_sample(Path(sample), estimator)
     table = _table_of(sample)
-    table = table if dtype is None else _converted(table, dtype)
+    if (dtype := options.pop("dtype", None)) is not None:
+        table = _converted(table, dtype)
     file = None if existing is None else OnnxFile.read(existing)
     table = file.converted(table) if file else table
     with np.errstate(all="ignore"):  # Rows that are made to hurt may overflow.
-        model = _read_estimator(estimator, table, methods, checked, seed, file, operators)
+        model = _read_estimator(estimator, table, options, file)
     return replace(model, notes=[*notes, *model.notes], files=files if pickled else [])
