@@ -1,4 +1,6 @@
-"""Networks whose files are the work of the graph passes, an int8 one, and a whole classifier."""
+"""Networks whose files are the work of the graph passes, int8 ones, and a whole classifier."""
+
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -92,9 +94,12 @@ def _classifier(net):
     return Node("softmax", net.dense(_with_scalar("mul", _mean_of_image(x), 0.25), 16, 10))
 
 
-def _int8(net):
-    head, net.weights = int8_network(net.rng)
-    return head
+def _int8(blocks, rng):
+    def build(net):
+        head, net.weights = int8_network(rng, blocks)
+        return head
+
+    return Network(build, rng, ("N", CHANNELS, 16, 16), (1, CHANNELS, 16, 16))
 
 
 NETWORKS = {
@@ -102,7 +107,8 @@ NETWORKS = {
     "merged movements": lambda rng: Network(_merged_movements, rng),
     "fused activations": lambda rng: Network(_fused_activations, rng),
     "classifier": lambda rng: Network(_classifier, rng, ("N", 4, 96, 96), (1, 4, 96, 96)),
-    "int8": lambda rng: Network(_int8, rng, ("N", CHANNELS, 16, 16), (1, CHANNELS, 16, 16)),
+    "int8": partial(_int8, 1),
+    "deep int8": partial(_int8, 8),
 }
 
 

@@ -131,6 +131,19 @@ def test_saved_outputs_may_differ_as_much_as_ties_move_them(symbol):
         export(symbol, sample=data, expect=1.02 * exact)
 
 
+def test_ties_that_multiply_excuse_no_fault_after_the_last_anchor(tmp_path):
+    head, weights = int8_network(np.random.default_rng(0), blocks=8)
+    symbol = save_model(tmp_path / "net", [head], weights)
+    model = onnx.load(path := export(symbol))
+    (output,) = model.graph.output
+    model.graph.initializer.append(numpy_helper.from_array(np.float32(1.005), "gain"))
+    model.graph.node.append(onnx.helper.make_node("Mul", [output.name, "gain"], ["louder"]))
+    output.name = "louder"
+    onnx.save(model, path)
+    with pytest.raises(onnxferry.CheckFailedError):
+        onnxferry.check(symbol, path)
+
+
 def test_fast_int8_runs_the_sum_on_integers_and_reports_its_cost(symbol, tmp_path):
     sample = {"data": np.random.default_rng(1).normal(size=(2, CHANNELS, 16, 16)).astype("float32")}
     path = tmp_path / "fast.onnx"

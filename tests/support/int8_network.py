@@ -19,15 +19,18 @@ def convolution(name, x, reach, addend=None, **steps):
     return Node("_sg_mkldnn_conv", attrs, flags, *inputs, name=name, subgraphs=subgraphs)
 
 
-def int8_network(random):
+def int8_network(random, blocks=1):
     """Its output, and its weights."""
     x = Node("_contrib_quantize_v2", calibrated(-REACH, REACH), Variable("data"), name="entry")
-    stem = convolution("stem", x, 3.7, act=RELU)
-    inner = convolution("inner", stem, 2.9, act=RELU)
-    block = convolution("block", inner, 4.3, addend=stem, act_after=RELU)
+    block = convolution("stem", x, 3.7, act=RELU)
+    layers = ["stem"]
+    for suffix in ["", *range(1, blocks)]:
+        inner = convolution(f"inner{suffix}", block, 2.9, act=RELU)
+        block = convolution(f"block{suffix}", inner, 4.3, addend=block, act_after=RELU)
+        layers += [inner.name, block.name]
     weights = {
         f"{layer}_{kind}": random.normal(0, 0.065, shape).astype(np.float32)
-        for layer in ("stem", "inner", "block")
+        for layer in layers
         for kind, shape in {"weight": (CHANNELS, CHANNELS, 3, 3), "bias": CHANNELS}.items()
     }
     return Node("_contrib_dequantize", block[0], block[1], block[2], name="exit"), weights

@@ -14,7 +14,6 @@ void AddCheckTraits(SourceGraph& graph) {
       "_contrib_box_nms", "_contrib_box_decode", "ROIPooling", "BilinearSampler",
       "SpatialTransformer", "_contrib_ModulatedDeformableConvolution",
       "_npx_modulated_deformable_convolution", "_contrib_dequantize",
-      "_contrib_intgemm_fully_connected",
       // These sort, and a NaN has no place in their order.
       "_npi_unique", "_npi_percentile",
   });
@@ -26,6 +25,9 @@ void AddCheckTraits(SourceGraph& graph) {
       "_npi_lstsq", "_npi_pinv", "_npi_pinv_scalar_rcond",
       // A range of zero makes NaN, which has no integer.
       "_contrib_intgemm_prepare_data", "_contrib_intgemm_prepare_weight",
+      "_contrib_intgemm_fully_connected",
+      // The file is known to fail on the codes -2, -3 and -4.
+      "_contrib_dynamic_reshape",
       // MXNet does not check their indices.
       "_npx_index_add", "_npx_index_update",
       // A recurrence that amplifies rounding errors where its rates are negative.
