@@ -1,5 +1,8 @@
 // An ONNX file through `run`, and through `check` if a symbol file and its params follow it.
 
+#include <algorithm>
+#include <cstring>
+
 #include <onnx/onnx_pb.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -45,7 +48,8 @@ void Mutate(proto::TensorProto& tensor, Dice& dice) {
   } else {
     MutateNumbers(*tensor.mutable_dims(), dice);
   }
-  double bytes = SizeOf(static_cast<DType>(tensor.data_type()));
+  const auto dtype = static_cast<DType>(tensor.data_type());
+  double bytes = std::ranges::count(kAllDTypes, dtype) ? SizeOf(dtype) : 0;
   for (const int64_t size : tensor.dims()) bytes *= size;
   if (bytes >= 0 && bytes < 4096) raw.resize(bytes);
 }
