@@ -134,8 +134,10 @@ def test_features_that_never_varied_are_no_false_alarm(path, model, dtype):
 
 def test_an_underflow_that_the_file_repeats_is_no_false_alarm(path):
     x, y = (part[:400] for part in load_digits(return_X_y=True))
-    model = SGDClassifier("log_loss", random_state=0)
-    assert_agrees_on_new_rows(model, path, x.astype(np.float32), y, 300)
+    x = x.astype(np.float32)
+    model = SGDClassifier("log_loss", random_state=0).fit(x[:300], y[:300])
+    answered = ~np.isnan(model.predict_proba(x)).any(axis=1)  # All of them, since 1.9.
+    assert_exports(model, path, x[:300], x[answered])
 
 
 @pytest.mark.parametrize("dtype", FLOATS)

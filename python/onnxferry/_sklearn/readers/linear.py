@@ -18,7 +18,7 @@ from onnxferry._sklearn.readers.scores import (
     scored,
 )
 from onnxferry._sklearn.readers.snapping import snapped
-from onnxferry._sklearn.step import Step, reads
+from onnxferry._sklearn.step import Step, reads, release
 from onnxferry._sklearn.tables import dense
 
 
@@ -79,6 +79,8 @@ def _classifier_head(step: Step) -> Head:
 )
 def classifier(step: Step) -> Data:
     model, head = step.estimator, _classifier_head(step)
+    if head.get("link") == "one_vs_rest" and release() < (1, 9):  # They divide 0 by 0.
+        step.ties_where(lambda table: np.isnan(step.call(table)).any(axis=1))
     # Releases before 1.8 could fit two classes by a softmax, over the score and its negative.
     if head == BINARY_PROBABILITIES and getattr(model, "multi_class", None) == "multinomial":
         return linear(step, 2 * model.coef_, 2 * model.intercept_, head)
