@@ -40,7 +40,7 @@ Tolerances TolerancesOf(DType precision) {
 }
 
 // The share of a quantised tensor that may be one step off.
-constexpr double kShareAtTies = 0.005;
+constexpr double kShareAtTies = 2e-4;
 // Quantised data that has become float again spans at least this many steps from zero.
 constexpr double kFewestSteps = 126;
 // The chance that two draws from one distribution are told apart.

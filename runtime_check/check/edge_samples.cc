@@ -155,7 +155,8 @@ bool HasOneAnswer(const Layout& layout, int node, const Tensor& operand) {
   const SourceNode& source = layout.source().nodes[node];
   const Agreement agreement = layout.AgreementOf(node);
   if (HasOperatorWith(layout.source(), source, kNeedsGenericValues)) return false;
-  const bool needs_finite = agreement > Agreement::kSummed || !source.subgraphs.empty() ||
+  const bool needs_finite = agreement == Agreement::kSelected || agreement == Agreement::kRandom ||
+                            !source.subgraphs.empty() ||
                             HasOperatorWith(layout.source(), source, kNeedsFiniteValues);
   if (!needs_finite && agreement < Agreement::kSummed && !layout.IsFused(node)) return true;
   const double most = operand.dtype() == kFloat16 ? kMostModerateHalf : kMostModerate;

@@ -2,16 +2,18 @@
 
 import argparse
 import fnmatch
+import resource
 import sys
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from planted_faults.campaign import CAUGHT, FALSE_ALARM, MISSED, run
+from planted_faults.campaign import CAUGHT, FALSE_ALARM, MISSED, STOPPED, run
 from planted_faults.effect import DOES_NOT_LOAD, NEVER_RUNS, NO_EFFECT
 from planted_faults.subjects import FAMILIES
 
-_OUTCOMES = (CAUGHT, MISSED, NO_EFFECT, NEVER_RUNS, DOES_NOT_LOAD, FALSE_ALARM)
+_OUTCOMES = (CAUGHT, MISSED, STOPPED, NO_EFFECT, NEVER_RUNS, DOES_NOT_LOAD, FALSE_ALARM)
+_MOST_BYTES = 4 << 30  # A fault may ask for any amount.
 
 
 def main():
@@ -22,6 +24,7 @@ def main():
     parser.add_argument("--no-anchors", action="store_true", help="as another exporter's files")
     options = parser.parse_args()
 
+    resource.setrlimit(resource.RLIMIT_AS, (_MOST_BYTES, _MOST_BYTES))
     groups, kinds, total = defaultdict(Counter), defaultdict(Counter), Counter()
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(options.first, options.first + options.seeds):

@@ -14,6 +14,7 @@ from planted_faults.subjects import FAMILIES
 
 CAUGHT = "caught"
 MISSED = "missed"
+STOPPED = "no verdict"  # As where the faulty file needs too much memory.
 FALSE_ALARM = "false alarm"
 
 
@@ -42,12 +43,14 @@ def _without_anchors(data):
     return model.SerializeToString()
 
 
-def _is_caught(subject, file):
+def _verdict(subject, file):
     try:
         onnxferry.check(subject.model, file, **subject.options)
     except onnxferry.CheckFailedError:
-        return True
-    return False
+        return CAUGHT
+    except (onnxferry.BadInputError, onnxferry.UnsupportedError):
+        return STOPPED
+    return MISSED
 
 
 def _results(family, seed, folder, anchors):
@@ -69,7 +72,7 @@ def _results(family, seed, folder, anchors):
         detail = f"{subject.name}\n    {fault}"
         if outcome == CHANGES:
             (folder / "faulty.onnx").write_bytes(faulty if anchors else _without_anchors(faulty))
-            outcome = CAUGHT if _is_caught(subject, folder / "faulty.onnx") else MISSED
+            outcome = _verdict(subject, folder / "faulty.onnx")
             with np.printoptions(threshold=12, edgeitems=4, linewidth=200):
                 detail += f"\n    shown by {[np.ravel(x) for x in shown_by.values()]}"
         yield Result(outcome, kind.__name__.replace("_", " "), detail)

@@ -89,7 +89,7 @@ def test_check_accepts_steps_at_ties(symbol):
     (expected,) = onnxferry.run(symbol, sample, outputs="entry_output0").values()
     steps = np.abs(run_session(load_session(path), sample)[0].astype(int) - expected)
     assert steps.max() == 1
-    assert steps.mean() > 0.01  # The check passes only half this share unverified.
+    assert steps.mean() > 0.01  # Far more than the check passes unverified.
     export(symbol, sample=sample)
 
 

@@ -13,7 +13,7 @@ void AddCheckTraits(SourceGraph& graph) {
       // Coordinates and ranges that are not finite mean nothing.
       "_contrib_box_nms", "_contrib_box_decode", "ROIPooling", "BilinearSampler",
       "SpatialTransformer", "_contrib_ModulatedDeformableConvolution",
-      "_npx_modulated_deformable_convolution", "_contrib_dequantize",
+      "_npx_modulated_deformable_convolution", "_contrib_quantize", "_contrib_dequantize",
       // These sort, and a NaN has no place in their order.
       "_npi_unique", "_npi_percentile",
   });
