@@ -173,8 +173,12 @@ class ShapeSearch {
     });
   }
 
+  // Where the model allows it, no two symbols get the same size.
   void FindLarger(const Ints& first) {
-    for (Ints sizes : {Uniform(5, 7, 4), Uniform(5, 0, 0)}) {
+    max_bytes_ = kMaxGrowth * kMaxGrowth * kTinyBytes;
+    Ints falling(first.size());
+    for (size_t i = 0; i < first.size(); ++i) falling[i] = 2 + 3 * (first.size() - i);
+    for (Ints sizes : {falling, Uniform(5, 7, 4), Uniform(5, 0, 0)}) {
       for (size_t i = 0; i < sizes.size(); ++i) sizes[i] += first[i];
       if (Works(sizes)) return;
     }

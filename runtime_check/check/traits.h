@@ -21,7 +21,7 @@ inline constexpr char kOnlyQuantities[] = "only_quantities";
 // Present if a node's inputs depend on each other, so that it cannot be fed random tensors.
 inline constexpr char kDependentInputs[] = "dependent_inputs";
 
-// A string vector: the operators that have no one answer for NaN and infinities.
+// A string vector: the operators that have no one answer for NaN, infinities and extremes.
 inline constexpr char kNeedsFiniteValues[] = "needs_finite_values";
 
 // A string vector: the operators that may have none for zeros, ties and other special numbers

@@ -14,6 +14,7 @@ void AddCheckTraits(SourceGraph& graph) {
       "_contrib_box_nms", "_contrib_box_decode", "ROIPooling", "BilinearSampler",
       "SpatialTransformer", "_contrib_ModulatedDeformableConvolution",
       "_npx_modulated_deformable_convolution", "_contrib_quantize", "_contrib_dequantize",
+      "_random_pdf_uniform",
       // These sort, and a NaN has no place in their order.
       "_npi_unique", "_npi_percentile",
   });
