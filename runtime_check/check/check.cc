@@ -75,7 +75,8 @@ class Checker {
   void RunPlan(const std::vector<InputPlan>& plan) {
     for (int attempt = 1; !TryDrawnSample(plan); ++attempt) {
       if (attempt < kRanges) continue;
-      if (!options_.samples.empty()) return;
+      // The user's sample can stand in for these sizes, and so can two other sets of sizes.
+      if (!options_.samples.empty() || samples_run_ >= 2) return;
       Reject("the model takes none of the random inputs that were tried (", rejection_,
              "); give it a real one with --sample");
     }
@@ -84,9 +85,9 @@ class Checker {
   bool TryDrawnSample(const std::vector<InputPlan>& plan) {
     const int round = rounds_++;
     return TrySample(plan, Sample::Kind::kDrawn, [&](const InputPlan& input, uint64_t seed) {
-      const bool avoid =
+      const bool avoid_grid =
           round % kRanges == kGridRound && IsFloat(input.dtype) && NeedsGenericValues();
-      return Draw(input, avoid ? 0 : round, seed);
+      return Draw(input, avoid_grid ? 0 : round, seed);
     });
   }
 
@@ -127,7 +128,7 @@ class Checker {
     }
   }
 
-  // They need regions, since edge values have one answer only in some operators.
+  // A file without regions gets none, since edge values have one answer only in some operators.
   void RunEdgeSamples() {
     if (options_.plans.empty() || options_.plans[0].empty() || layout_.regions().empty()) return;
     const EdgeSampler sampler(layout_.file().model().graph);
@@ -148,9 +149,8 @@ class Checker {
     const Feeds feeds = FeedsFor(layout_.file().model().graph, inputs);
     if (!feeds.misfit.empty()) {
       // A file that takes ids as integers has no use for fractions.
-      if (kind != Sample::Kind::kEdges)
-        shared_.findings.AddMisfit(feeds.misfit_input, feeds.misfit);
-      return;
+      if (kind == Sample::Kind::kEdges) return;
+      return shared_.findings.AddMisfit(feeds.misfit_input, feeds.misfit);
     }
 
     Sample sample = {

@@ -159,7 +159,8 @@ bool HasOneAnswer(const Layout& layout, int node, const Tensor& operand) {
                             !source.subgraphs.empty() ||
                             HasOperatorWith(layout.source(), source, kNeedsFiniteValues);
   if (!needs_finite && agreement < Agreement::kSummed && !layout.IsFused(node)) return true;
-  const double most = operand.dtype() == kFloat16 ? kMostModerateHalf : kMostModerate;
+  // The magnitude of the lowest int8 is itself an overflow.
+  const double most = operand.dtype() == kFloat16 ? kMostModerateHalf : Highest(operand.dtype());
   return std::ranges::all_of(operand.ToVector<double>(), [&](double x) {
     return std::isfinite(x) ? IsModerate(x) && std::abs(x) <= most : !needs_finite;
   });

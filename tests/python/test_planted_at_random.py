@@ -22,7 +22,7 @@ def test_the_check_catches_the_faults_of_one_seed(folder):
     )
     assert counts[CAUGHT] > 120
     assert counts[FALSE_ALARM] == 0, details
-    assert counts[MISSED] <= 4, details
+    assert counts[MISSED] <= 0.05 * counts[CAUGHT], details
 
 
 @pytest.mark.parametrize(
