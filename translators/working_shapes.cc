@@ -1,4 +1,4 @@
-// The search for concrete sizes at which a model with symbolic inputs works.
+#include "translators/working_shapes.h"
 
 #include <algorithm>
 #include <limits>
@@ -8,7 +8,6 @@
 
 #include "absl/strings/str_join.h"
 #include "translators/footprint.h"
-#include "translators/translate.h"
 #include "translators/walk.h"
 
 namespace onnxferry {
@@ -41,8 +40,9 @@ constexpr std::pair<int64_t, int64_t> kNudges[] = {{33, -29}, {1, 3},   {3, 1}, 
 
 class ShapeSearch {
  public:
-  ShapeSearch(const SourceModel& model, const Walker& walker, const Translated& translated)
-      : model_(model), walker_(walker), inputs_(translated.inputs) {
+  ShapeSearch(const SourceModel& model, const Walker& walker, const Translated& translated,
+              const std::function<void()>& before_trial)
+      : model_(model), walker_(walker), inputs_(translated.inputs), before_trial_(before_trial) {
     const std::vector<int> ids = model.graph.LiveInputs();
     for (size_t i = 0; i < inputs_.size(); ++i) {
       const Dims& dims = inputs_[i].type.dims;
@@ -201,6 +201,7 @@ class ShapeSearch {
       types.push_back({input.type.dtype, {shape.begin(), shape.end()}});
     }
 
+    before_trial_();
     Translated trial = walker_.Try(types);
     const int reached = trial.blockers.empty() ? model_.graph.nodes.size() : trial.blockers[0].node;
     nodes_tried_ += std::max<int64_t>(reached + 1, NodesMade(trial));
@@ -220,6 +221,7 @@ class ShapeSearch {
   const SourceModel& model_;
   const Walker& walker_;
   const std::vector<OnnxValueInfo>& inputs_;
+  const std::function<void()>& before_trial_;
   std::vector<Symbol> symbols_;
   std::map<std::string, size_t> index_of_;  // Of each symbol, by its name.
   bool has_image_ = false;
@@ -240,14 +242,16 @@ std::vector<WorkingShapes> FindWorkingShapes(const SourceModel& model,
                                              const Translators& translators,
                                              const TranslateOptions& options,
                                              const Translated& translated,
-                                             std::span<const NamedTensors> samples) {
+                                             std::span<const NamedTensors> samples,
+                                             const std::function<void()>& before_trial) {
   WorkingShapes fixed;
   for (const OnnxValueInfo& input : translated.inputs) {
     if (!std::ranges::all_of(input.type.dims, &Dim::known)) {
       // Fixed sizes may take another form, which needs another opset. No trial is ever written.
       TranslateOptions any_opset = options;
       any_opset.opset = kNewestOpset;
-      return ShapeSearch(model, Walker(model, translators, any_opset), translated).Run(samples);
+      return ShapeSearch(model, Walker(model, translators, any_opset), translated, before_trial)
+          .Run(samples);
     }
     Shape& shape = fixed.inputs.emplace_back();
     for (const Dim& dim : input.type.dims) shape.push_back(dim.size);

@@ -12,6 +12,7 @@
 #include "core/vectors.h"
 #include "frontend/files/in_context.h"
 #include "translators/footprint.h"
+#include "translators/working_shapes.h"
 
 namespace onnxferry {
 namespace {
@@ -95,8 +96,9 @@ void Conversion::MakePlans() {
     RequireRoom(peak_bytes(inputs), "your sample");
   }
   const std::vector<int> ids = model.graph.LiveInputs();
-  for (const WorkingShapes& shapes : FindWorkingShapes(
-           model, source_.translators, translate_options_, translated_, source_.samples)) {
+  for (const WorkingShapes& shapes :
+       FindWorkingShapes(model, source_.translators, translate_options_, translated_,
+                         source_.samples, [this] { Progress(0); })) {
     std::vector<TensorType> inputs;
     for (int id : ids) inputs.push_back(shapes.types[id][0]);
     RequireRoom(peak_bytes(inputs), "the sizes that were found to work");

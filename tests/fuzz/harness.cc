@@ -18,7 +18,7 @@ namespace {
 constexpr size_t kLargestBlock = 2 << 20;
 thread_local bool capped = false;
 
-constexpr std::chrono::seconds kLongCheck(1);
+constexpr std::chrono::milliseconds kLongCheck(500);
 
 }  // namespace
 

@@ -129,6 +129,17 @@ TEST_F(ExportTest, ProgressCanCancel) {
   ExpectEarlierFileKept();
 }
 
+TEST_F(ExportTest, ProgressCanCancelTheSearchForSizes) {
+  // No sizes give a square of 1,999 elements, so the check never starts.
+  const SavedModel model = {Bytes::Own(R"json({"heads": [[2, 0]], "nodes": [
+    {"op": "null", "name": "data", "attrs": {"__shape__": "(0, 0)"}, "inputs": []},
+    {"op": "dot", "name": "square", "inputs": [[0, 0], [0, 0]]},
+    {"op": "Reshape", "name": "flat", "attrs": {"shape": "(1999,)"}, "inputs": [[1, 0]]}]})json")};
+  EXPECT_EQ(Export(model, file_).status().code(), kBadInput);
+  const Options options = {.progress = [calls = 0](double) mutable { return ++calls < 20; }};
+  EXPECT_TRUE(absl::IsCancelled(Export(model, file_, options).status()));
+}
+
 TEST_F(ExportTest, NoExceptionEscapes) {
   const auto status_when_thrown = [&](const auto& exception) {
     Options options = WithTwice(2);
