@@ -10,6 +10,7 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 #include <omp.h>
 #include <pthread.h>
@@ -58,7 +59,7 @@ class Loop {
       }
       const std::lock_guard lock(mutex_);
       if (failure && range < failed_range_) {
-        failure_ = failure;
+        failure_ = std::move(failure);
         failed_range_ = range;
       }
       if (++done_ == ranges_) all_done_.notify_one();
@@ -69,7 +70,8 @@ class Loop {
   void Finish() {
     std::unique_lock lock(mutex_);
     all_done_.wait(lock, [this] { return done_ == ranges_; });
-    if (failure_) std::rethrow_exception(failure_);
+    // Another thread may destroy the loop, so the exception leaves it first.
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
  private:
