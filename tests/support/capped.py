@@ -6,6 +6,8 @@ import resource
 from support.built import command
 
 MEMORY_BYTES = 4_000_000_000
+# AddressSanitizer reserves terabytes of addresses.
+CAPS_MEMORY = "ONNXFERRY_SANITIZED" not in os.environ
 CPU_SECONDS = 10
 # Only a command that waits without working gets this far, however busy the machine.
 WALL_SECONDS = 300
@@ -15,8 +17,7 @@ BAD_INPUT = 2
 def capped_command(*arguments, limits=None, **options):
     """As `command`, under the cap, and under any further `limits` by their number in `resource`."""
     limits = {resource.RLIMIT_CPU: CPU_SECONDS, resource.RLIMIT_CORE: 0} | (limits or {})
-    # AddressSanitizer reserves terabytes of addresses.
-    if "ONNXFERRY_SANITIZED" not in os.environ:
+    if CAPS_MEMORY:
         limits[resource.RLIMIT_AS] = MEMORY_BYTES
 
     def cap():
