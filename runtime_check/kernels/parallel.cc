@@ -33,8 +33,9 @@ std::atomic<Eigen::ThreadPool*> pool = nullptr;
 
 Eigen::ThreadPool& Pool() {
   if (!pool) {
-    const int threads = std::max(omp_get_num_procs() - 1, 1);
-    auto made = std::make_unique<Eigen::ThreadPool>(threads, /*allow_spinning=*/false);
+    // Asked once, since libgomp writes to a buffer of its own to find out.
+    static const int kThreads = std::max(omp_get_num_procs() - 1, 1);
+    auto made = std::make_unique<Eigen::ThreadPool>(kThreads, /*allow_spinning=*/false);
     Eigen::ThreadPool* none = nullptr;
     if (pool.compare_exchange_strong(none, made.get())) return *made.release();
   }
