@@ -14,7 +14,7 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 from support.archives import saved, write_files, zipped
-from support.capped import CAPS_MEMORY, rejection
+from support.capped import SANITIZED, rejection
 from support.control_flow import foreach, while_loop
 from support.mxnet_files import Node, Variable, params_bytes, symbol_json
 
@@ -64,7 +64,7 @@ def assert_rejected(folder):
     """Runs each command on the good files, with `content` in the file `name`."""
 
     def run(name, content, cause, *commands, beside=None):
-        if cause == NO_MEMORY and not CAPS_MEMORY:
+        if cause == NO_MEMORY and SANITIZED:
             pytest.skip("needs the cap on memory")
         files = GOOD_FILES | (beside or {}) | {name: content}
         write_files(folder, files)

@@ -6,9 +6,9 @@ import resource
 from support.built import command
 
 MEMORY_BYTES = 4_000_000_000
-# AddressSanitizer reserves terabytes of addresses.
-CAPS_MEMORY = "ONNXFERRY_SANITIZED" not in os.environ
-CPU_SECONDS = 10
+# AddressSanitizer reserves terabytes of addresses, and is many times slower.
+SANITIZED = "ONNXFERRY_SANITIZED" in os.environ
+CPU_SECONDS = 200 if SANITIZED else 10
 # Only a command that waits without working gets this far, however busy the machine.
 WALL_SECONDS = 300
 BAD_INPUT = 2
@@ -17,7 +17,7 @@ BAD_INPUT = 2
 def capped_command(*arguments, limits=None, **options):
     """As `command`, under the cap, and under any further `limits` by their number in `resource`."""
     limits = {resource.RLIMIT_CPU: CPU_SECONDS, resource.RLIMIT_CORE: 0} | (limits or {})
-    if CAPS_MEMORY:
+    if not SANITIZED:
         limits[resource.RLIMIT_AS] = MEMORY_BYTES
 
     def cap():

@@ -18,6 +18,11 @@ def orthogonal(random, *shape):
     return np.linalg.qr(random.normal(size=shape))[0]
 
 
+def on_a_grid(matrices):
+    """The last bits depend on the processor's BLAS kernels, and a recording is named by them."""
+    return np.round(matrices * 2**20) / 2**20
+
+
 def spread(*shape, reshaped=None, **options):
     """Singular values 1, 2, 3 and so on, so that MXNet's own rounding stays small."""
 
@@ -26,7 +31,7 @@ def spread(*shape, reshaped=None, **options):
         count = min(rows, columns)
         left = orthogonal(random, *batch, rows, count) * np.arange(1, count + 1)
         matrices = left @ orthogonal(random, *batch, columns, count).swapaxes(-1, -2)
-        return matrices.reshape(reshaped or shape)
+        return on_a_grid(matrices).reshape(reshaped or shape)
 
     return Values(draw, **options)
 
@@ -37,7 +42,7 @@ def symmetric(values, *batch, lower=True):
     def draw(random):
         shape = (*batch, len(values), len(values))
         vectors = orthogonal(random, *shape)
-        matrices = np.tril(vectors * values @ vectors.swapaxes(-1, -2))
+        matrices = np.tril(on_a_grid(vectors * values @ vectors.swapaxes(-1, -2)))
         matrices += np.triu(random.normal(size=shape), 1)
         return matrices if lower else matrices.swapaxes(-1, -2)
 
