@@ -17,7 +17,7 @@ namespace {
 Tensor ParseInput(const std::string& line) {
   const Strings words = absl::StrSplit(line, ' ');
   Require(words.size() == 3, "not an input");
-  DType dtype{};
+  DType dtype = kFloat32;
   Shape shape;
   std::vector<double> values;
   ParseAttribute(words[0], dtype);
