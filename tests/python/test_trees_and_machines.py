@@ -135,6 +135,19 @@ def test_large_forest_counts_unanimous_votes(classes, in_digits, path):
     assert ("Mod" in operators(path)) == in_digits
 
 
+@pytest.mark.parametrize("min_samples_leaf", [1, 2])
+def test_very_large_forest_sorts_its_rows_and_puts_them_back(min_samples_leaf, path):
+    x, y, rows = draw(fitted=5000)
+    model = forest(4, min_samples_leaf=min_samples_leaf).fit(x, y)
+    model.estimators_ *= 50
+    assert_exports(model, path, x[:50], with_nan(rows[:500]), exact=True)
+    assert "TopK" in operators(path)
+    session = load_session(path)
+    for count in (0, 1):
+        labels, _ = session.run(None, {"X": rows[:count]})
+        assert list(labels) == list(model.predict(rows[:1])[:count])
+
+
 def test_stump_sends_nan_left(path):
     x = np.float32([[0], [np.nan], [1], [2]])
     model = DecisionTreeClassifier(max_depth=1).fit(x, [0, 0, 1, 1])

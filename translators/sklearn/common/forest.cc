@@ -84,6 +84,11 @@ Forest::Forest(Value x, const ForestAttrs& attrs) {
   RequireAtLeast(x.size(1), columns, "the number of features");
   input_ = Cast(x, attrs.rounds_input || x.dtype() == kFloat32 ? kFloat32 : kFloat64);
   uses_ensembles_ = x.builder().options().use_ml_domain && CountNodes(trees_) <= kMostEnsembleNodes;
+  // Negating a column costs less than one tree gains.
+  if (uses_ensembles_ && x.size(1).number() <= std::ssize(trees_)) {
+    negated_at_ = x.size(1).number();
+    input_ = Concat({input_, -input_}, 1);
+  }
 }
 
 }  // namespace onnxferry::sklearn

@@ -97,12 +97,18 @@ class Forest {
   Grove trees() const { return trees_; }
   // x as the trees see it, in float32 or float64.
   Value input() const { return input_; }
+  // From this column on, if any, the input has the negatives of the features.
+  std::optional<int64_t> negated_at() const { return negated_at_; }
   // Whether the trees become TreeEnsemble nodes, or a descent made of ai.onnx operators alone.
   bool uses_ensembles() const { return uses_ensembles_; }
+
+  // `rows` is int64[N, 1].
+  void TakeRows(Value rows) { input_ = GatherND(input_, rows); }
 
  private:
   std::vector<Tree> trees_;
   Value input_;
+  std::optional<int64_t> negated_at_;
   bool uses_ensembles_;
 };
 

@@ -13,6 +13,9 @@ namespace {
 // ONNX Runtime takes a few rows at a time through all of a node's trees, which is several times
 // faster while those trees stay in the cache. So a forest is split into groves of about this size.
 constexpr int64_t kNodesPerEnsemble = 20'000;
+// Sorting the rows costs about as much as three trees, and a few microseconds for a lone row.
+constexpr int64_t kFewestTreesToSort = 40;
+constexpr int64_t kFewestNodesToSort = 200'000;
 // Bounds the memory that one row's leaves take up before they are added.
 constexpr int64_t kValuesPerLookUp = 2048;
 // ONNX Runtime adds up to 128 terms in order, and one of them is the sum so far.
@@ -44,6 +47,19 @@ std::vector<Grove> Cut(Grove trees, int64_t turns, int64_t limit, int64_t (*cost
 }
 
 int64_t CountTrees(Grove grove) { return std::ssize(grove); }
+
+bool GainsFromSorting(const Forest& forest) {
+  return forest.uses_ensembles() && CountTrees(forest.trees()) >= kFewestTreesToSort &&
+         CountNodes(forest.trees()) >= kFewestNodesToSort;
+}
+
+// int64[N, 1]: the rows, by their leaf in the first tree. Most of a forest's time goes on branches
+// that the processor guesses wrong, and it guesses better when a row is like the one before.
+Value LikeRowsTogether(const Forest& forest) {
+  const Value leaves = SumOfVotes(forest, forest.trees().first(1), kFloat32, 1,
+                                  [](const Tree&, int32_t leaf) { return Vote{0, 1.0 * leaf}; });
+  return TopK(leaves, leaves.size(0), 0).indices;
+}
 
 class LeafSum {
  public:
@@ -177,8 +193,11 @@ Value LeafNumbers(const Forest& forest, Grove grove, const NumberOf& number) {
 
 // Dividing once, after the sum, keeps the ties that scikit-learn has.
 Value SumOfLeaves(Value x, const ForestAttrs& trees, const LeafAttrs& leaves, Value start) {
-  const Forest forest(x, trees);
+  Forest forest(x, trees);
+  const Value order = GainsFromSorting(forest) ? LikeRowsTogether(forest) : Value();
+  if (order.defined()) forest.TakeRows(order);
   Value sum = LeafSum(forest, leaves).Total();
+  if (order.defined()) sum = ScatterND(sum, order, sum);
   if (start.defined()) sum = sum + start;
   return leaves.divisor == 1 ? sum : sum / leaves.divisor;
 }

@@ -31,7 +31,6 @@ std::optional<double> BoundOfNegative(Float threshold) {
 // The attributes of a TreeEnsemble, which lists splits and leaves apart. Equal leaves are one.
 class EnsembleTables {
  public:
-  // From column `negated_at` on, the input has the negatives of the features.
   EnsembleTables(DType dtype, std::optional<int64_t> negated_at, const VoteOf& vote)
       : dtype_(dtype), negated_at_(negated_at), vote_(vote) {}
 
@@ -170,15 +169,8 @@ class EnsembleTables {
 // and the usual one unless it was fitted with NaN. So where that is left, the split tests -x.
 Value SumOfVotes(const Forest& forest, Grove grove, DType dtype, int64_t columns,
                  const VoteOf& vote) {
-  Value x = forest.input();
-  std::optional<int64_t> negated_at;
-  // Negating a column costs less than one tree gains.
-  if (const int64_t features = x.size(1).number(); features <= std::ssize(forest.trees())) {
-    negated_at = features;
-    x = Concat({x, -x}, 1);
-  }
-  x = Cast(x, Promoted(x.dtype(), dtype));
-  EnsembleTables tables(x.dtype(), negated_at, vote);
+  const Value x = Cast(forest.input(), Promoted(forest.input().dtype(), dtype));
+  EnsembleTables tables(x.dtype(), forest.negated_at(), vote);
   for (const Tree& tree : grove) tables.AddTree(tree);
   return Emit("ai.onnx.ml.TreeEnsemble", {x}, std::move(tables).Take(columns),
               Sizes{x.size(0), columns});
