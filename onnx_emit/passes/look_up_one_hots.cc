@@ -9,7 +9,7 @@
 namespace onnxferry {
 namespace {
 
-// Row i has its 1 in column `places[indices[i]]`, or has none where that is -1.
+// Row i has its 1 in column `places[indices[i, 0]]`, or has none where that is -1.
 struct OneHot {
   Value indices;
   Ints places;
@@ -21,21 +21,23 @@ struct Block {
   std::optional<OneHot> one_hot;
 };
 
-// The table and the indices, if x picks rows of a small constant by a vector.
-std::optional<std::pair<Tensor, Value>> AsLookUp(Value x) {
+// The table and the indices, if x picks from a small constant by a matrix of one column.
+std::optional<std::pair<Tensor, Value>> AsLookUp(Value x, std::string_view op, int64_t table_rank) {
   constexpr int64_t kLargestTable = 1 << 20;
-  const Node* gather = ProducerIf(x, "Gather");
-  if (!gather || gather->ToOnnx().Get<int64_t>("axis", 0) != 0) return std::nullopt;
+  const Node* gather = ProducerIf(x, op);
+  if (!gather || gather->ToOnnx().Get<int64_t>("batch_dims", 0) != 0) return std::nullopt;
   const Value table = gather->inputs[0], indices = gather->inputs[1];
   if (!table.constant() || table.count().number() > kLargestTable) return std::nullopt;
   const std::optional<Tensor> data = table.data();
-  if (!data || indices.rank() != 1) return std::nullopt;
+  if (!data || table.rank() != table_rank || indices.rank() != 2 || indices.size(1) != 1) {
+    return std::nullopt;
+  }
   return std::pair(*data, indices);
 }
 
-// Gather(rows of zeros and ones, indices).
+// GatherND(rows of zeros and ones, indices).
 std::optional<OneHot> AsReadyRows(Value x) {
-  const auto look_up = AsLookUp(x);
+  const auto look_up = AsLookUp(x, "GatherND", 2);
   if (!look_up) return std::nullopt;
   const auto& [table, indices] = *look_up;
   const std::vector<double> cells = table.ToVector<double>();
@@ -49,19 +51,17 @@ std::optional<OneHot> AsReadyRows(Value x) {
   return OneHot{indices, places};
 }
 
-// Unsqueeze(Gather(places, indices)) == Iota(width).
+// Gather(places, indices) == Iota(width).
 std::optional<OneHot> AsComparison(Value x) {
   const Node* equal = ProducerIf(x, "Equal");
   if (!equal || !x.size(1).known()) return std::nullopt;
   const int64_t width = x.size(1).number();
-  const Node* column = ProducerIf(equal->inputs[0], "Unsqueeze");
-  if (!column || equal->inputs[0].size(-1) != 1) return std::nullopt;
   const Value keys = equal->inputs[1];
   const std::optional<Tensor> listed = keys.data();
   const bool counts_up = listed ? keys.dtype() == kInt64 && keys.rank() == 1 &&
                                       listed->ToVector<int64_t>() == AxisRange(0, width)
                                 : keys.Is(Iota(x.builder(), width));
-  const auto look_up = counts_up ? AsLookUp(column->inputs[0]) : std::nullopt;
+  const auto look_up = counts_up ? AsLookUp(equal->inputs[0], "Gather", 1) : std::nullopt;
   if (!look_up) return std::nullopt;
   Ints places = look_up->first.ToVector<int64_t>();
   std::ranges::replace_if(places, [&](int64_t place) { return place < 0 || place >= width; }, -1);
@@ -124,7 +124,7 @@ void LookUp(Node& gemm) {
       continue;
     }
     const Value places = builder.Constant(Tensor::Vector(one_hot->places));
-    terms.push_back(Gather(Gather(Pad(rows, {0, 0}, {1, 0}), places), one_hot->indices));
+    terms.push_back(GatherND(Gather(Pad(rows, {0, 0}, {1, 0}), places), one_hot->indices));
   }
   if (!other_columns.empty()) {
     const Value rest = Transpose(Concat(other_weights, 0), {1, 0});

@@ -289,6 +289,6 @@ def test_columns_of_unequal_length_fail_at_run_time(path):
     frame = pd.DataFrame(np.hstack([X, X]), columns=list("abcdefghij"))
     feeds = onnxferry.export(StandardScaler().fit(frame), path, sample=frame).feeds(frame[:4])
     # The total stays as it was, so that joining them end to end would not notice.
-    feeds |= {"b": X[:3, 0], "c": X[:5, 0]}
+    feeds |= {"b": X[:3, :1], "c": X[:5, :1]}
     with pytest.raises(Exception, match="Concat"):
         load_session(path).run(None, feeds)

@@ -68,5 +68,5 @@ def test_an_unknown_category_still_fails(column, tmp_path):
     model = make_pipeline(OneHotEncoder(), LogisticRegression()).fit(sample, LABELS)
     result = assert_exports(model, tmp_path / "model.onnx", sample, sample)
     assert columns_multiplied(result.path) == []
-    with pytest.raises(Exception, match="out of data bounds"):
+    with pytest.raises(Exception, match="invalid index"):
         load_session(str(result.path)).run(None, result.feeds(WITH_UNKNOWNS))

@@ -18,7 +18,7 @@ Value Encode(std::span<const Value> columns, const CodeAttrs& attrs) {
   Values parts;
   for (size_t i = 0; i < columns.size(); ++i) {
     const Value codes = columns[i].builder().Constant(attrs.codes.at(i));
-    parts.push_back(Gather(codes, PositionIn(columns[i], attrs.categories.at(i))));
+    parts.push_back(GatherND(codes, PositionIn(AsMatrix(columns[i]), attrs.categories.at(i))));
   }
   return Concat(parts, -1);
 }
@@ -38,11 +38,11 @@ Value OneHot(std::span<const Value> columns, const CodeAttrs& attrs, const OneHo
     const int64_t width = blocks.widths.at(i);
     if (width == 0) continue;
     Builder& builder = columns[i].builder();
-    const Value positions = PositionIn(columns[i], attrs.categories.at(i));
+    const Value positions = PositionIn(AsMatrix(columns[i]), attrs.categories.at(i));
     const Ints codes = attrs.codes.at(i).ToVector<int64_t>();
     if (width > kWidestTable) {
       const Value places = Gather(builder.Constant(Tensor::Vector(codes)), positions);
-      parts.push_back(Cast(Unsqueeze(places, {1}) == Iota(builder, width), result.dtype));
+      parts.push_back(Cast(places == Iota(builder, width), result.dtype));
       continue;
     }
     Ints rows(codes.size() * width);
@@ -50,7 +50,7 @@ Value OneHot(std::span<const Value> columns, const CodeAttrs& attrs, const OneHo
       if (codes[row] >= 0) rows.at(row * width + codes[row]) = 1;
     }
     const Tensor table = Tensor::Of({std::ssize(codes), width}, rows).As(result.dtype);
-    parts.push_back(Gather(builder.Constant(table), positions));
+    parts.push_back(GatherND(builder.Constant(table), positions));
   }
   if (parts.empty()) Refuse("it gives no columns");
   return Concat(parts, 1);

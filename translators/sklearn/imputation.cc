@@ -47,11 +47,12 @@ Value Impute(Value x, const MissingAttrs& missing, const FillAttrs& attrs) {
 // For a result that holds both strings and numbers.
 Values ImputeColumns(std::span<const Value> columns, const MissingAttrs& missing,
                      const FillAttrs& attrs) {
+  const auto vector = [&](int64_t column) { return ColumnOf(AsMatrix(columns[column]), 0); };
   Values results;
   for (size_t i = 0; i < attrs.kept.size(); ++i) {
-    results.push_back(Filled(columns[attrs.kept[i]], missing, attrs.fills.at(i)));
+    results.push_back(Filled(vector(attrs.kept[i]), missing, attrs.fills.at(i)));
   }
-  for (int64_t column : missing.flagged) results.push_back(missing.Find(columns[column]));
+  for (int64_t column : missing.flagged) results.push_back(missing.Find(vector(column)));
   return results;
 }
 

@@ -40,12 +40,12 @@ class Feed(NamedTuple):
     """The column's name in a data frame, if it has one."""
     dtype: np.dtype[Any]
     as_text: bool = False
-    rank: int = 0
-    """Other exporters take a column as a matrix."""
+    as_vector: bool = False
+    """Whether the file takes a column as a vector, and not as a matrix."""
 
     def __call__(self, table: Any) -> NDArray[Any]:
         tensor = self._tensor(table)
-        return tensor[:, np.newaxis] if (tensor.ndim, self.rank) == (1, 2) else tensor
+        return tensor[:, np.newaxis] if tensor.ndim == 1 and not self.as_vector else tensor
 
     def _tensor(self, table: Any) -> NDArray[Any]:
         if self.label is not None and (is_frame(table) or isinstance(table, Mapping)):

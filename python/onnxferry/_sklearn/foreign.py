@@ -103,7 +103,9 @@ class OnnxFile:
         feeds = {}
         for value, column in zip(self.inputs, self._columns(table), strict=True):
             label = table.columns[column] if column is not None and is_frame(table) else None
-            feeds[value.name] = Feed(column, label, value.numpy_dtype, rank=len(value.sizes))
+            feeds[value.name] = Feed(
+                column, label, value.numpy_dtype, as_vector=len(value.sizes) != 2
+            )
         return Feeder(feeds)
 
 

@@ -55,12 +55,13 @@ def _add_inputs(graph: Reading, table: Any) -> tuple[list[Block], dict[Edge, Fee
     if is_frame(table) or is_mixed(table):
         labels = list(table.columns) if is_frame(table) else [None] * table.shape[1]
         feeds = [Feed(i, labels[i], dtype_of(column)) for i, column in enumerate(columns_of(table))]
+        row_shape = (1,)  # Vectors would each need a node before they could be put side by side.
         names = [f"x{i}" if label is None else str(label) for i, label in enumerate(labels)]
         if len(set(names)) < len(names):
             raise BadInputError("the sample has two columns of the same name")
     else:
-        feeds, names = [Feed(None, None, dtype_of(table))], ["X"]
-    row_shape = table.shape[1:] if feeds[0].column is None else ()
+        feeds = [Feed(None, None, dtype_of(table), as_vector=table.ndim == 1)]
+        names, row_shape = ["X"], table.shape[1:]
     blocks = []
     for name, feed in zip(names, feeds, strict=True):
         edge = graph.add(Input(name, dtype_name(feed.dtype), ["N", *row_shape]))

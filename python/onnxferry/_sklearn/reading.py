@@ -129,6 +129,11 @@ class Reading(Graph):
         """One vector for each column, of that column's own type."""
         return Data([self._cut(b, i, dtype) for b, dtype, i in self._places(data)], data.example)
 
+    def split(self, data: Data) -> Data:
+        """As `as_columns`, but the columns of a matrix stay matrices."""
+        blocks = [self._cut(b, (i,) if b.row_shape else 0, t) for b, t, i in self._places(data)]
+        return Data(blocks, data.example)
+
     def select(self, data: Data, columns: int | Sequence[int]) -> Data:
         """As `table[:, columns]`."""
         places = self._places(data)
@@ -192,10 +197,16 @@ class Reading(Graph):
                 values |= {Edge(index, output): array for output, array in enumerate(results)}
         return values
 
-    def as_text(self, strings: Edge) -> Edge | None:
-        """Only an input of the model can be taken as bytes."""
+    def _uncut(self, edge: Edge) -> Edge:
+        """The block that a column was cut from, or else the edge itself."""
+        node = self.nodes[edge.node]
+        return node.inputs[0] if isinstance(node, Operator) and node.op == "column" else edge
+
+    def as_text(self, column: Edge) -> Edge | None:
+        """Only an input of the model that has this one column can be taken as bytes."""
+        strings = self._uncut(column)
         node = self.nodes[strings.node]
-        if not isinstance(node, Input) or node.dtype != "string" or len(node.dims) != 1:
+        if not isinstance(node, Input) or node.dtype != "string" or set(node.dims[1:]) - {1}:
             return None
         if strings not in self.texts:
             self.texts[strings] = self.add(Input(node.name, "uint8", ["N", f"{node.name}_bytes"]))
@@ -211,7 +222,7 @@ class Reading(Graph):
         needed = self.needed_by(results)
         found: dict[int, Edge] = {}
         for position, edge in enumerate(data.edges):
-            for form in (self.texts.get(edge), edge):
+            for form in (self.texts.get(self._uncut(edge)), edge):
                 if form is not None and form.node in needed:
                     found[position] = form
         found = found or {0: data.edges[0]}

@@ -138,7 +138,7 @@ class RowMaker:
             name = graph.nodes[block.edge.node].name.removesuffix("/unused")
             whole = (example.dtypes.iloc[position] if is_frame(example) else block.dtype).kind
             for offset in range(block.width):
-                place = f"{name}[:, {offset}]" if block.row_shape else f'"{name}"'
+                place = f"{name}[:, {offset}]" if block.width > 1 else f'"{name}"'
                 yield Column(place, position, offset, whole in "biu" or block.dtype.kind in "biu")
 
     def _some(self, items: Sequence[Any], count: int) -> list[Any]:

@@ -122,8 +122,8 @@ class Step:
         return result
 
     def apply_to_columns(self, op: str, agreement: Agreement, /, **attributes: Any) -> Data:
-        """As `apply`, with one vector for each column, of the types in `data.column_dtypes`."""
-        inputs = self.graph.as_columns(self.data).edges
+        """As `apply`, with one operand for each column, of the types in `data.column_dtypes`."""
+        inputs = self.graph.split(self.data).edges
         return self._add(self._node(op, inputs, agreement, attributes), self._table)
 
     def apply_to_text(self, op: str, agreement: Agreement, /, **attributes: Any) -> Data:

@@ -138,7 +138,7 @@ def table_like(example: Any, tensors: Sequence[NDArray[Any]]) -> Any:
 
 def encode_texts(texts: NDArray[Any]) -> NDArray[np.uint8]:
     """One row of UTF-8 for each text."""
-    encoded = [text.encode() if isinstance(text, str) else text for text in texts.tolist()]
+    encoded = [text.encode() if isinstance(text, str) else text for text in texts.flat]
     width = max([1, *map(len, encoded)])
     padded = b"".join(text.ljust(width, bytes([PADDING])) for text in encoded)
     return np.frombuffer(bytearray(padded), np.uint8).reshape(len(encoded), width)

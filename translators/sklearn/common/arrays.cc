@@ -32,10 +32,7 @@ Value Affine(Value x, const Tensor& coef, const Tensor& intercept) {
 
 Value SumInOrder(const Values& terms) { return terms.size() == 1 ? terms[0] : Emit("Sum", terms); }
 
-// Flatten has no axes to read, which counts where each column of one row is an input of its own.
-Value AsMatrix(Value x) {
-  return x.rank() == 1 ? Emit("Flatten", {x}, {}, Sizes{x.size(0), 1}) : x;
-}
+Value AsMatrix(Value x) { return x.rank() == 1 ? Unsqueeze(x, {1}) : x; }
 
 Value ColumnOf(Value x, int64_t column) { return Gather(x, x.builder().Scalar(column), 1); }
 
