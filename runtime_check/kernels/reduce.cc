@@ -89,7 +89,7 @@ Tensor ReduceMiddleAxis(const Tensor& grouped, Reduction reduction) {
 }
 
 template <typename Beats>
-Tensor ArgBest(const Tensor& x, int64_t axis, bool keep_dims, Tie tie, const Beats& beats) {
+Tensor ArgBest(const Tensor& x, int64_t axis, bool keep_dims, Contest contest, const Beats& beats) {
   const AxisSplit split = SplitAt(x.shape(), axis);
   Require(split.size > 0, "axis ", axis, " is empty, so it has no extreme");
   Tensor out = Tensor::Uninitialized(kInt64, ReducedShape(x.shape(), {axis}, keep_dims));
@@ -97,15 +97,16 @@ Tensor ArgBest(const Tensor& x, int64_t axis, bool keep_dims, Tie tie, const Bea
   WithLane(x.dtype(), [&]<typename T>(T) {
     const Tensor wide = x.As(DTypeOf<T>());
     const T* from = wide.values<T>().data();
-    auto wins = [&](T a, T b) { return beats(a, b) || (std::isnan(a) && !std::isnan(b)); };
+    auto wins = [&](T a, T b) {
+      return beats(a, b) || (contest.last_wins_ties && a == b) ||
+             (contest.nan_wins && std::isnan(a) && !std::isnan(b));
+    };
     ParallelFor(split.lines(), split.size, [&](int64_t begin, int64_t end) {
       for (int64_t line = begin; line < end; ++line) {
         const T* start = from + split.LineStart(line);
         int64_t best = 0;
         for (int64_t i = 1; i < split.size; ++i) {
-          const T challenger = start[i * split.inner];
-          const T holder = start[best * split.inner];
-          if (tie == Tie::kFirst ? wins(challenger, holder) : !wins(holder, challenger)) best = i;
+          if (wins(start[i * split.inner], start[best * split.inner])) best = i;
         }
         positions[line] = best;
       }
@@ -144,12 +145,12 @@ Tensor Reduce(const Tensor& x, Reduction reduction, const Ints& axes, bool keep_
   return totals.As(x.dtype()).Reshaped(ReducedShape(x.shape(), axes, keep_dims));
 }
 
-Tensor ArgMax(const Tensor& x, int64_t axis, bool keep_dims, Tie tie) {
-  return ArgBest(x, axis, keep_dims, tie, std::greater());
+Tensor ArgMax(const Tensor& x, int64_t axis, bool keep_dims, Contest contest) {
+  return ArgBest(x, axis, keep_dims, contest, std::greater());
 }
 
-Tensor ArgMin(const Tensor& x, int64_t axis, bool keep_dims, Tie tie) {
-  return ArgBest(x, axis, keep_dims, tie, std::less());
+Tensor ArgMin(const Tensor& x, int64_t axis, bool keep_dims, Contest contest) {
+  return ArgBest(x, axis, keep_dims, contest, std::less());
 }
 
 Tensor CumulativeSum(const Tensor& x, int64_t axis, bool exclusive) {

@@ -13,11 +13,14 @@ enum class Reduction : std::uint8_t { kSum, kMean, kProduct, kMax, kMin };
 // No axes means that nothing is reduced.
 Tensor Reduce(const Tensor& x, Reduction reduction, const Ints& axes, bool keep_dims);
 
-enum class Tie : std::uint8_t { kFirst, kLast };
+struct Contest {
+  bool last_wins_ties = false;
+  bool nan_wins = true;  // If not, a NaN is chosen only where it comes first.
+};
 
-// Give int64 positions. A NaN beats every number. Reject an empty axis.
-Tensor ArgMax(const Tensor& x, int64_t axis, bool keep_dims, Tie tie = Tie::kFirst);
-Tensor ArgMin(const Tensor& x, int64_t axis, bool keep_dims, Tie tie = Tie::kFirst);
+// Give int64 positions. Reject an empty axis.
+Tensor ArgMax(const Tensor& x, int64_t axis, bool keep_dims, Contest contest = {});
+Tensor ArgMin(const Tensor& x, int64_t axis, bool keep_dims, Contest contest = {});
 
 // Running totals, kept in the dtype's lane. An exclusive one leaves out the element itself.
 Tensor CumulativeSum(const Tensor& x, int64_t axis, bool exclusive = false);

@@ -67,11 +67,12 @@ Tensor LogSumExp(const OpCall& call, const Tensor& input) {
   return kernels::Add(shifted, shift.Reshaped(shifted.shape()));
 }
 
-template <Tensor (*kKernel)(const Tensor&, int64_t, bool, kernels::Tie)>
+// ONNX leaves open what a NaN does. This is what ONNX Runtime does.
+template <Tensor (*kKernel)(const Tensor&, int64_t, bool, kernels::Contest)>
 Tensor Position(const OpCall& call) {
   const Tensor& x = call.input(0);
   return kKernel(x, ResolveAxis(call.Int("axis", 0), x.rank()), call.Flag("keepdims", true),
-                 call.Flag("select_last_index") ? kernels::Tie::kLast : kernels::Tie::kFirst);
+                 {.last_wins_ties = call.Flag("select_last_index"), .nan_wins = false});
 }
 
 template <Tensor (*kKernel)(const Tensor&, int64_t, bool)>

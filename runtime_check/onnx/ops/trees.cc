@@ -31,6 +31,9 @@ int32_t Index(int64_t index, size_t count, const char* what) {
   return static_cast<int32_t>(index);
 }
 
+// Runtimes read other values differently.
+bool IsSet(int64_t flag) { return Index(flag, 2, "flag") == 1; }
+
 class Ensemble {
  public:
   Ensemble(const OnnxNode& node, int64_t features, int64_t targets)
@@ -112,10 +115,10 @@ class Ensemble {
       split.threshold = thresholds[i];
       split.feature = Index(feature[i], features, "feature");
       split.mode = static_cast<Mode>(Index(modes[i], static_cast<int>(Mode::kMember) + 1, "mode"));
-      split.true_if_missing = !missing.empty() && missing[i] != 0;
+      split.true_if_missing = !missing.empty() && IsSet(missing[i]);
       if (split.mode == Mode::kMember) split.set = Index(sets++, sets_.size(), "set of members");
       for (const int side : {0, 1}) {
-        split.next[side] = is_leaf[side][i] != 0 ? ~Index(next[side][i], weights_.size(), "leaf")
+        split.next[side] = IsSet(is_leaf[side][i]) ? ~Index(next[side][i], weights_.size(), "leaf")
                                                  : Index(next[side][i], splits_.size(), "node");
       }
     }

@@ -27,7 +27,7 @@ struct Along : AlongAxis {
 template <auto Find>
 Tensor Search(const Tensor& x, const SearchAttrs& attrs) {
   const Along along(x, attrs.axis);
-  Tensor found = Find(along.x, along.axis, attrs.keepdims, kernels::Tie::kFirst).As(x.dtype());
+  Tensor found = Find(along.x, along.axis, attrs.keepdims, {}).As(x.dtype());
   if (along.x.rank() > 1) return found;
   return found.Reshaped(Shape(attrs.keepdims ? x.rank() : 1, 1));
 }
