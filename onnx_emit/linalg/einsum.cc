@@ -88,7 +88,8 @@ void StretchSymbolicAxes(std::vector<Term>& terms) {
       if (own == 1) continue;
       Size& size = sizes.try_emplace(labels[axis], own).first->second;
       const Size agreed = RequireEqual(own, size, "the size of a subscript");
-      size = agreed.known() || own == size ? agreed : Max(own, size);
+      // Against a size of 1, one of 0 wins too.
+      size = agreed.known() || own == size ? agreed : Min(Max(own, size), own * size);
     }
   }
   for (auto& [x, labels] : terms) {

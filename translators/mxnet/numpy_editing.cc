@@ -140,7 +140,10 @@ Value AssignTensor(Value x, Value mask, Value values, const MaskAssignAttrs& att
   // The running count of chosen places starts at 1, so a dummy slice goes first.
   Sizes dummy(values.rank(), 0);
   dummy[axis] = 1;
-  const Value turn = CumSum(Cast(Flat(chosen), kInt64), 0);
+  Value turn = CumSum(Cast(Flat(chosen), kInt64), 0);
+  if (!values.size(axis).known()) {
+    turn = Where(x.builder().Scalar(values.size(axis)) == 1, 1, turn);
+  }
   const Value spread = Gather(Pad(values, dummy, Sizes(values.rank(), 0)), turn, axis);
   return Where(chosen, Reshape(spread, x.shape()), x);
 }
