@@ -59,6 +59,7 @@ Value Fourier(Value x, Turn turn) {
            kLargestFactor, "; end the graph before this node with --output");
   }
   const Value grid = Reshape(x, {x.size(0), small, large, 2});
+  if (small == 1) return Reshape(ByMatrix(grid, n, turn), x.shape());
   const Value half = Twiddled(ByMatrix(MoveAxis(grid, 1, 2), small, turn), large, small, turn);
   return Reshape(MoveAxis(ByMatrix(MoveAxis(half, 1, 2), large, turn), 1, 2), x.shape());
 }
