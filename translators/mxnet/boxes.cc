@@ -100,8 +100,12 @@ Values BoxEncode(Value samples, Value matches, Value anchors, Value boxes, Value
   RequireShape(stds, {4}, "the deviations");
 
   const Value matched = GatherRows(boxes, Clip(Cast(matches, kInt64), 0, boxes.size(1) - 1));
-  const Extent box = ExtentOf(WidenHalf(matched), BoxFormat::kCorner);
-  const Extent anchor = ExtentOf(WidenHalf(anchors), BoxFormat::kCorner);
+  // The centres round as MXNet's do, since a thin anchor magnifies their last digit.
+  const auto extent_of = [](Value corners) -> Extent {
+    const auto [low, high] = CornersOf(WidenHalf(corners), BoxFormat::kCorner);
+    return {low + (high - low) * 0.5, high - low};
+  };
+  const Extent box = extent_of(matched), anchor = extent_of(anchors);
   const Value offsets =
       Concat({(box.center - anchor.center) / anchor.size, Log(box.size / anchor.size)}, 2);
   const Value targets = (offsets - WidenHalf(means)) / WidenHalf(stds);

@@ -115,25 +115,27 @@ Tensors BoxEncode(const Tensor& samples, const Tensor& matches, const Tensor& an
   ExpectShape(means, {4}, "the means");
   ExpectShape(stds, {4}, "the deviations");
   const Ints match = matches.ToVector<int64_t>();
-  const auto sample = samples.ToVector<double>(), mean = means.ToVector<double>(),
-             deviation = stds.ToVector<double>(), all_anchors = anchors.ToVector<double>(),
-             all_boxes = boxes.ToVector<double>();
-  std::vector<double> targets(anchors.count()), masks(anchors.count());
-  for (int64_t i = 0; i < batch * count; ++i) {
-    if (!(sample[i] > 0.5)) continue;
-    const double* anchor = &all_anchors[4 * i];
-    const double* box =
-        &all_boxes[4 * (i / count * choices + std::clamp<int64_t>(match[i], 0, choices - 1))];
-    for (int axis : {0, 1}) {
-      const double size = box[axis + 2] - box[axis], unit = anchor[axis + 2] - anchor[axis];
-      const double shift = (box[axis] + size / 2 - (anchor[axis] + unit / 2)) / unit;
-      targets[4 * i + axis] = (shift - mean[axis]) / deviation[axis];
-      targets[4 * i + axis + 2] = (std::log(size / unit) - mean[axis + 2]) / deviation[axis + 2];
+  return kernels::WithFloatLane(anchors.dtype(), [&]<typename T>(T) -> Tensors {
+    const auto sample = samples.ToVector<T>(), mean = means.ToVector<T>(),
+               deviation = stds.ToVector<T>(), all_anchors = anchors.ToVector<T>(),
+               all_boxes = boxes.ToVector<T>();
+    std::vector<T> targets(anchors.count()), masks(anchors.count());
+    for (int64_t i = 0; i < batch * count; ++i) {
+      if (!(sample[i] > 0.5)) continue;
+      const T* anchor = &all_anchors[4 * i];
+      const T* box =
+          &all_boxes[4 * (i / count * choices + std::clamp<int64_t>(match[i], 0, choices - 1))];
+      for (int axis : {0, 1}) {
+        const T size = box[axis + 2] - box[axis], unit = anchor[axis + 2] - anchor[axis];
+        const T shift = (box[axis] + size / 2 - (anchor[axis] + unit / 2)) / unit;
+        targets[4 * i + axis] = (shift - mean[axis]) / deviation[axis];
+        targets[4 * i + axis + 2] = (std::log(size / unit) - mean[axis + 2]) / deviation[axis + 2];
+      }
+      std::fill_n(&masks[4 * i], 4, 1);
     }
-    std::fill_n(&masks[4 * i], 4, 1);
-  }
-  return {Tensor::Of(anchors.shape(), targets).As(anchors.dtype()),
-          Tensor::Of(anchors.shape(), masks).As(anchors.dtype())};
+    return {Tensor::Of(anchors.shape(), targets).As(anchors.dtype()),
+            Tensor::Of(anchors.shape(), masks).As(anchors.dtype())};
+  });
 }
 
 Tensors BipartiteMatching(const Tensor& x, const BipartiteMatchingAttrs& attrs) {
