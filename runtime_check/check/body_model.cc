@@ -5,6 +5,7 @@
 #include <ranges>
 #include <set>
 
+#include "runtime_check/check/file_graph.h"
 #include "runtime_check/onnx/evaluator.h"
 
 namespace onnxferry::check {
@@ -79,6 +80,21 @@ std::set<std::string> TakeNodes(const std::vector<PlacedNode>& nodes,
   return wanted;
 }
 
+// Whether the outputs follow from the elements of an input that is not given. A pass may have
+// merged a body's first node with one outside, and all before that would then be rounded anew.
+bool ReachesAround(const OnnxGraph& graph, const std::set<std::string>& given) {
+  std::set<std::string> read;
+  for (const OnnxValueInfo& output : graph.outputs) read.insert(output.name);
+  const auto is_read = [&](const std::string& name) { return read.contains(name); };
+  for (const OnnxNode& node : std::views::reverse(graph.nodes)) {
+    if (!ReadsElements(node) || std::ranges::none_of(node.outputs, is_read)) continue;
+    for (const std::string& name : NamesReadBy(node)) read.insert(name);
+  }
+  return std::ranges::any_of(graph.inputs, [&](const OnnxValueInfo& input) {
+    return is_read(input.name) && !given.contains(input.name);
+  });
+}
+
 }  // namespace
 
 std::optional<BodyModel> CutOut(const OnnxModel& file, const SourceGraph& subgraph,
@@ -103,6 +119,7 @@ std::optional<BodyModel> CutOut(const OnnxModel& file, const SourceGraph& subgra
     if (!is_input && !given.contains(name)) return std::nullopt;
     graph.inputs.push_back({name});
   }
+  if (ReachesAround(graph, given)) return std::nullopt;
   return model;
 }
 

@@ -15,7 +15,7 @@ FileGraph::FileGraph(const OnnxModel& model) : model_(model) {
     Define({.name = initializer.name, .initializer = &initializer.tensor});
   }
   for (const OnnxNode& onnx : model.graph.nodes) {
-    Node node = {.reads_elements = onnx.op != "Shape" && onnx.op != "Size"};
+    Node node = {.reads_elements = ReadsElements(onnx)};
     bool varies = false;
     for (const std::string& name : NamesReadBy(onnx)) {
       if (name.empty()) continue;

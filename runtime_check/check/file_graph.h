@@ -10,6 +10,9 @@
 
 namespace onnxferry::check {
 
+// Whether it needs more of its inputs than their shapes.
+inline bool ReadsElements(const OnnxNode& node) { return node.op != "Shape" && node.op != "Size"; }
+
 // The main graph of an ONNX model, with its values numbered. The graph's inputs come first.
 class FileGraph {
  public:
