@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <random>
 #include <set>
 #include <utility>
 
@@ -30,6 +31,11 @@ int64_t MostTrialNodes(const SourceGraph& graph) {
 constexpr double kModestBytes = 1 << 27;
 // Below this many, a third and larger set of sizes costs next to nothing.
 constexpr double kTinyBytes = 1 << 14;
+// A model with this few weights is also checked at small sizes that are drawn by lot.
+constexpr int64_t kFewWeights = 100'000;
+constexpr int kLargestDrawnSize = 20;
+constexpr size_t kDrawnSets = 4;
+constexpr int kDrawnTrials = 12;
 // How much dearer than the first sizes the second may be.
 constexpr double kMaxGrowth = 8;
 
@@ -71,6 +77,7 @@ class ShapeSearch {
     // Large inputs get the smaller batches.
     if (!FindSecond(first, has_image_ ? 2 : 3)) FindSecond(first, 0);
     if (!has_image_ && peak_bytes_ < kTinyBytes) FindLarger(first);
+    if (WeightCount() <= kFewWeights) DrawSizes();
     return std::move(found_);
   }
 
@@ -182,6 +189,26 @@ class ShapeSearch {
       for (size_t i = 0; i < sizes.size(); ++i) sizes[i] += first[i];
       if (Works(sizes)) return;
     }
+  }
+
+  // Each symbol has its own, so they reach 1, inputs of unlike sizes, and tiny images.
+  void DrawSizes() {
+    max_bytes_ = kMaxGrowth * kMaxGrowth * kTinyBytes;
+    std::minstd_rand lots;  // NOLINT(bugprone-random-generator-seed): each check is the same.
+    const size_t wanted = found_.size() + kDrawnSets;
+    for (int trial = 0; trial < kDrawnTrials && found_.size() < wanted; ++trial) {
+      Ints sizes(symbols_.size());
+      const int largest = trial % 2 == 0 ? kLargestDrawnSize : kLargestDrawnSize / 4;
+      for (int64_t& size : sizes) size = 1 + static_cast<int64_t>(lots() % largest);
+      Works(sizes);
+    }
+  }
+
+  int64_t WeightCount() const {
+    int64_t count = 0;
+    for (const SourceNode& node : model_.graph.nodes)
+      count += node.weight ? node.weight->count() : 0;
+    return count;
   }
 
   bool Works(const Ints& sizes) {

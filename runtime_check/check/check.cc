@@ -3,6 +3,8 @@
 #include "runtime_check/check/check.h"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 #include "absl/strings/str_join.h"
 #include "core/limits.h"
@@ -20,9 +22,15 @@ namespace {
 constexpr int64_t kCheapElements = 500'000;
 // The most further samples that are spent on nodes that none has exercised yet.
 constexpr int kRetries = 3;
-// Samples of edge values are run until there are this many, or the work reaches this many elements.
-constexpr int kEdgeSamples = 49;
+// Samples of edge values stop at this many, or before they have read this many elements.
+constexpr int kEdgeSamples = 350;
 constexpr int64_t kEdgeElements = 2'000'000;
+// They leave out sizes that are both this many times dearer than the cheapest, and not this cheap.
+constexpr int64_t kEdgeGrowth = 2;
+constexpr int64_t kEdgeSampleElements = 10'000;
+// They also stop once they have run this many nodes of the file, but not before the first 50.
+constexpr int64_t kEdgeSteps = 40'000;
+constexpr int kFewestEdgeSamples = 50;
 
 std::string Describe(const NamedTensors& sample) {
   return absl::StrJoin(sample, ", ", [](std::string* text, const NamedTensor& input) {
@@ -84,11 +92,15 @@ class Checker {
 
   bool TryDrawnSample(const std::vector<InputPlan>& plan) {
     const int round = rounds_++;
-    return TrySample(plan, Sample::Kind::kDrawn, [&](const InputPlan& input, uint64_t seed) {
-      const bool avoid_grid =
-          round % kRanges == kGridRound && IsFloat(input.dtype) && NeedsGenericValues();
-      return Draw(input, avoid_grid ? 0 : round, seed);
-    });
+    const int64_t before = shared_.elements;
+    const bool taken =
+        TrySample(plan, Sample::Kind::kDrawn, [&](const InputPlan& input, uint64_t seed) {
+          const bool avoid_grid =
+              round % kRanges == kGridRound && IsFloat(input.dtype) && NeedsGenericValues();
+          return Draw(input, avoid_grid ? 0 : round, seed);
+        });
+    if (taken) costs_[&plan - options_.plans.data()] = shared_.elements - before;
+    return taken;
   }
 
   bool NeedsGenericValues() const {
@@ -130,14 +142,24 @@ class Checker {
 
   // A file without regions gets none, since edge values have one answer only in some operators.
   void RunEdgeSamples() {
-    if (options_.plans.empty() || options_.plans[0].empty() || layout_.regions().empty()) return;
+    if (costs_.empty() || options_.plans[0].empty() || layout_.regions().empty()) return;
+    const int64_t cheapest = std::ranges::min(std::views::values(costs_));
+    std::erase_if(costs_, [&](const auto& plan) {
+      return plan.second > std::max(kEdgeGrowth * cheapest, kEdgeSampleElements);
+    });
+    const int64_t last_start = shared_.elements + kEdgeElements - cheapest;
     const EdgeSampler sampler(layout_.file().model().graph);
-    for (int round = 0; round < kEdgeSamples && shared_.elements < kEdgeElements; ++round) {
+    const int64_t rounds = std::clamp<int64_t>(kEdgeSteps / (layout_.file().nodes().size() + 1),
+                                               kFewestEdgeSamples, kEdgeSamples);
+    for (int round = 0; round < rounds && shared_.elements < last_start; ++round) {
       const auto draw = [&](const InputPlan& input, uint64_t seed) {
         return sampler.Draw(input, round, seed);
       };
+      // By lot, so that no kind of edge value meets only one set of sizes.
+      const auto lot = static_cast<int64_t>(Subseed(options_.seed, round) % costs_.size());
+      const auto& plan = options_.plans[std::next(costs_.begin(), lot)->first];
       try {
-        TrySample(options_.plans[round % options_.plans.size()], Sample::Kind::kEdges, draw);
+        TrySample(plan, Sample::Kind::kEdges, draw);
       } catch (const PastLimit&) {
         continue;  // An extreme value was read as a size.
       }
@@ -196,6 +218,7 @@ class Checker {
   const Layout layout_;
   Shared shared_;
   const CheckOptions& options_;
+  std::map<size_t, int64_t> costs_;  // By plan: the elements that a sample of it read.
   int rounds_ = 0;
   int samples_drawn_ = 0;
   size_t samples_run_ = 0;

@@ -20,9 +20,31 @@ constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 constexpr double kLeastModerate = 1e-12;
 constexpr double kMostModerate = 256;
 constexpr double kMostModerateHalf = 16;
+// Of the int32 sums that a quantised layer passes on.
+constexpr double kMostAccumulated = 1 << 20;
 
-bool IsModerate(double x) {
-  return x == 0 || (std::abs(x) >= kLeastModerate && std::abs(x) <= kMostModerate);
+bool IsNan(double x) { return std::isnan(x); }
+
+bool IsModerate(double x, double most = kMostModerate) {
+  return x == 0 || (std::abs(x) >= kLeastModerate && std::abs(x) <= most);
+}
+
+// As random numbers are: all unlike, none whole, and of one size.
+bool AreGeneric(std::vector<double> values) {
+  constexpr double kWidestSpread = 8;
+  const auto is_special = [](double x) { return !IsModerate(x) || x == std::trunc(x); };
+  if (values.empty() || std::ranges::any_of(values, is_special)) return false;
+  for (double& x : values) x = std::abs(x);
+  std::ranges::sort(values);
+  return values.back() <= kWidestSpread * values[values.size() / 2] &&
+         std::ranges::adjacent_find(values, [](double a, double b) { return b < a * 1.0001; }) ==
+             values.end();
+}
+
+double MostModerate(DType dtype, Agreement agreement) {
+  if (dtype == kInt32 && agreement == Agreement::kQuantized) return kMostAccumulated;
+  // The magnitude of the lowest int8 is itself an overflow.
+  return dtype == kFloat16 ? kMostModerateHalf : std::min(kMostModerate, Highest(dtype));
 }
 
 class Dice {
@@ -59,7 +81,9 @@ double Near(double landmark, DType dtype, Dice& dice) {
 }
 
 Tensor WithLandmarks(const Tensor& tensor, std::vector<double> landmarks, Dice& dice) {
-  std::erase_if(landmarks, std::not_fn(IsModerate));
+  std::erase_if(landmarks, [](double x) { return !IsModerate(x); });
+  // Alone, a threshold is not hidden by the larger ones where only the best score counts.
+  if (dice.Sign() > 0) landmarks = {dice.OneOf(landmarks)};
   return Sprinkled<double>(tensor, dice, [&] {
     const double landmark = dice.OneOf(landmarks);
     return Near(landmark * dice.OneOf({1, 1, 1, -1}), tensor.dtype(), dice);
@@ -71,13 +95,15 @@ Tensor WithZeros(const Tensor& tensor, Dice& dice) {
 }
 
 Tensor WithNonFinite(const Tensor& tensor, Dice& dice) {
+  if (dice.Between(0, 1) < 0.2) return Tensor::Full(tensor.dtype(), tensor.shape(), kNan);
   std::vector<double> values = {kNan, kInfinity, -kInfinity, 0};
   if (dice.Sign() > 0) values = {values[dice.Bits() % 3]};
   return Sprinkled<double>(tensor, dice, [&] { return dice.OneOf(values); });
 }
 
 Tensor AtAnotherScale(const Tensor& tensor, Dice& dice) {
-  const double reach = dice.OneOf({1e-4, 3e-3, 1, 8, 8, 100, 100, kMostModerate});
+  const double most = tensor.dtype() == kInt32 ? kMostAccumulated : kMostModerate;
+  const double reach = dice.OneOf({1e-4, 3e-3, 1, 8, 8, 100, 100, most});
   const double low = dice.OneOf({-reach, -reach, 0});
   return Sprinkled<double>(tensor, dice, [&] { return dice.Between(low, reach); });
 }
@@ -95,6 +121,9 @@ Tensor WithExtremes(const Tensor& tensor, const std::vector<double>& landmarks, 
     });
   }
   const double highest = Highest(dtype);
+  if (dice.Between(0, 1) < 0.25) {
+    return Sprinkled<double>(tensor, dice, [end = dice.Sign() * highest] { return end; });
+  }
   return Sprinkled<double>(tensor, dice, [&] {
     const double any = std::pow(highest, dice.Between(-1, 1));
     const double landmark = dice.OneOf(landmarks);
@@ -113,7 +142,8 @@ Tensor WithIdsOutOfRange(const Tensor& ids, int64_t limit, Dice& dice) {
 
 }  // namespace
 
-EdgeSampler::EdgeSampler(const OnnxGraph& file) {
+EdgeSampler::EdgeSampler(const OnnxGraph& file)
+    : ordinary_share_(file.inputs.size() > 1 ? 0.4 : 0.2) {
   std::set<double> found = {0, 0.5, 1, 2};
   for (const auto& [name, tensor] : file.initializers) {
     if (tensor.count() != 1 || tensor.dtype() == kString) continue;
@@ -127,7 +157,7 @@ Tensor EdgeSampler::Draw(const InputPlan& plan, int round, uint64_t seed) const 
   const auto range = static_cast<int>(dice.Bits() % kRanges);
   Tensor tensor = check::Draw(plan, range, dice.Bits());
   // An input that stays ordinary now and then lets the edge values of the others through.
-  if (dice.Between(0, 1) < 0.2 || tensor.count() == 0 || plan.dtype == kString ||
+  if (dice.Between(0, 1) < ordinary_share_ || tensor.count() == 0 || plan.dtype == kString ||
       plan.dtype == kBool || plan.role.kind == InputRole::Kind::kLength) {
     return tensor;
   }
@@ -150,20 +180,33 @@ Tensor EdgeSampler::Draw(const InputPlan& plan, int round, uint64_t seed) const 
   }
 }
 
-bool HasOneAnswer(const Layout& layout, int node, const Tensor& operand) {
+bool HasOneAnswer(const Layout& layout, int node, int slot, const Tensor& operand) {
   if (operand.dtype() == kString) return true;
   const SourceNode& source = layout.source().nodes[node];
+  const auto is = [&](const char* trait) {
+    return HasOperatorWith(layout.source(), source, trait);
+  };
+  if (is(kNeedsGenericValues)) return AreGeneric(operand.ToVector<double>());
   const Agreement agreement = layout.AgreementOf(node);
-  if (HasOperatorWith(layout.source(), source, kNeedsGenericValues)) return false;
-  const bool needs_finite = agreement == Agreement::kSelected || agreement == Agreement::kRandom ||
-                            !source.subgraphs.empty() ||
-                            HasOperatorWith(layout.source(), source, kNeedsFiniteValues);
+  const bool needs_finite =
+      agreement == Agreement::kRandom || !source.subgraphs.empty() || is(kNeedsFiniteValues);
   if (!needs_finite && agreement < Agreement::kSummed && !layout.IsFused(node)) return true;
-  // The magnitude of the lowest int8 is itself an overflow.
-  const double most = operand.dtype() == kFloat16 ? kMostModerateHalf : Highest(operand.dtype());
-  return std::ranges::all_of(operand.ToVector<double>(), [&](double x) {
-    return std::isfinite(x) ? IsModerate(x) && std::abs(x) <= most : !needs_finite;
-  });
+
+  const std::vector<double> values = operand.ToVector<double>();
+  const bool is_data = slot == 0 && !needs_finite && !layout.IsFused(node);
+  // It does not matter how far a NaN spreads where there is nothing else.
+  if (is_data && std::ranges::all_of(values, IsNan)) return true;
+  const bool takes_any = is_data && is(kTakesAnyData);
+  const bool takes_nan = takes_any || (!needs_finite && agreement != Agreement::kSelected);
+  const double most = MostModerate(operand.dtype(), agreement);
+  const auto is_extreme = [&](double x) {
+    return std::isfinite(x) ? !IsModerate(x, most) : !takes_nan;
+  };
+  const auto first = std::ranges::find_if(values, is_extreme);
+  if (first == values.end()) return true;
+  // Equal extremes neither cancel nor come within rounding of an overflow, but in float16.
+  return takes_any && (operand.dtype() == kFloat32 || operand.dtype() == kFloat64) &&
+         std::ranges::all_of(values, [&](double x) { return x == *first || !is_extreme(x); });
 }
 
 }  // namespace onnxferry::check

@@ -21,10 +21,11 @@ class EdgeSampler {
 
  private:
   std::vector<double> landmarks_;
+  double ordinary_share_;  // Of the draws.
 };
 
 // Whether a right file must agree with a source node on this operand. Where sums overflow or cancel
 // it need not, since the order of the terms then decides, nor where the source leaves it undefined.
-bool HasOneAnswer(const Layout& layout, int node, const Tensor& operand);
+bool HasOneAnswer(const Layout& layout, int node, int slot, const Tensor& operand);
 
 }  // namespace onnxferry::check

@@ -67,9 +67,10 @@ class Lockstep {
   bool at_edges() const { return sample_.kind == Sample::Kind::kEdges; }
 
   bool HasOneAnswerAt(int node) const {
-    return std::ranges::all_of(layout_.source().nodes[node].inputs, [&](Edge input) {
-      return layout_.IsParameter(input) || shared_.exercise.IsFixed(input.node) ||
-             HasOneAnswer(layout_, node, source_.Get(input));
+    const std::vector<Edge>& inputs = layout_.source().nodes[node].inputs;
+    return std::ranges::all_of(std::views::iota(size_t{0}, inputs.size()), [&](size_t slot) {
+      return layout_.IsParameter(inputs[slot]) || shared_.exercise.IsFixed(inputs[slot].node) ||
+             HasOneAnswer(layout_, node, static_cast<int>(slot), source_.Get(inputs[slot]));
     });
   }
 
@@ -82,6 +83,7 @@ class Lockstep {
       const Standard standard = source_.RegionStandard(span);
       Difference difference = Compare(expected, actual, standard);
       if (!difference.passed() &&
+          !IsLostInOperands(source_, span, expected, actual.tensor, standard) &&
           !RoundingExplains(source_, span, {}, expected, actual.tensor, standard)) {
         difference.detail += ", on a sample of edge values";
         shared_.findings.AddRegion(span.result, difference);

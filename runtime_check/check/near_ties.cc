@@ -6,6 +6,8 @@
 #include <numeric>
 #include <vector>
 
+#include "runtime_check/kernels/elementwise.h"
+
 namespace onnxferry::check {
 namespace {
 
@@ -76,6 +78,17 @@ bool ChanceExplains(SourceRun& run, const Span& span, const Substitutes& substit
   return false;
 }
 
+// Adds all that lies within the rounding noise of `sizes` from the source's result.
+void AddReach(Envelope& envelope, const Tensor& source, const Tensor& sizes, DType precision) {
+  for (const double noise : {-RoundingNoise(precision), RoundingNoise(precision)}) {
+    const auto moved = [=](double x, double size) {
+      return std::isfinite(size) ? x + noise * size : x;
+    };
+    envelope.Add(
+        kernels::ZipIn<double>(source.As(kFloat64), sizes.As(kFloat64), moved).As(source.dtype()));
+  }
+}
+
 // In the 2-norm. NaN for tensors of different shapes.
 double Distance(const Tensor& a, const Tensor& b) {
   if (a.shape() != b.shape()) return std::nan("");
@@ -100,6 +113,14 @@ bool RoundingExplains(SourceRun& run, const Span& span, const Substitutes& subst
   const bool numeric = file.dtype() != kString;
   Envelope envelope(file);
   if (numeric) envelope.Add(source);
+  // Noise leaves whole numbers alone, so where such terms cancel it shows no error. The same sum
+  // over their magnitudes tells how far rounding can reach.
+  if (span.agreement == Agreement::kSummed && span.nodes.size() == 1 && IsFloat(file.dtype())) {
+    const std::optional<Tensor> terms = run.Replay(span, run.Magnitudes(span, substitutes));
+    if (terms && terms->shape() == source.shape()) {
+      AddReach(envelope, source, *terms, standard.precision);
+    }
+  }
   int64_t outside = numeric ? envelope.CountOutside() : 0;
   for (int i = 0, replays = kReplays; i < replays; ++i) {
     const Noise noise = {Subseed(0, i / 2), i % 2 == 0 ? 1 : -1};
@@ -121,6 +142,17 @@ bool RoundingExplains(SourceRun& run, const Span& span, const Substitutes& subst
     }
   }
   return false;
+}
+
+bool IsLostInOperands(const SourceRun& run, const Span& span, const Tensor& source,
+                      const Tensor& file, const Standard& standard) {
+  const bool sums = span.agreement == Agreement::kSummed || span.agreement == Agreement::kSelected;
+  if (!sums || !file.defined() || !IsFloat(file.dtype())) return false;
+  double size = 0;
+  for (Edge edge : span.boundary) size = std::max(size, TypicalMagnitude(run.Get(edge)));
+  Envelope envelope(file);
+  AddReach(envelope, source, Tensor::Scalar(size), standard.precision);
+  return envelope.Encloses(standard);
 }
 
 }  // namespace onnxferry::check

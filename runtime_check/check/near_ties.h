@@ -10,4 +10,9 @@ namespace onnxferry::check {
 bool RoundingExplains(SourceRun& run, const Span& span, const Substitutes& substitutes,
                       const Tensor& source, const Tensor& file, const Standard& standard);
 
+// Whether a sum differs by no more than the rounding of its operands. That excuses too much where
+// they are large, so it is only for edge values, whose results may be next to nothing.
+bool IsLostInOperands(const SourceRun& run, const Span& span, const Tensor& source,
+                      const Tensor& file, const Standard& standard);
+
 }  // namespace onnxferry::check

@@ -1,10 +1,12 @@
 #include "runtime_check/check/source_run.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "runtime_check/check/traits.h"
+#include "runtime_check/kernels/elementwise.h"
 
 namespace onnxferry::check {
 namespace {
@@ -104,6 +106,15 @@ Standard SourceRun::EndToEndStandard(Edge edge, Agreement unanchored) const {
   const NodeState& state = nodes_[edge.node];
   return {state.inexact_so_far ? std::max(unanchored, Agreement::kSummed) : Agreement::kExact,
           state.precision_so_far, true};
+}
+
+Substitutes SourceRun::Magnitudes(const Span& span, Substitutes operands) const {
+  for (Edge edge : graph_.nodes[span.nodes.front()].inputs) {
+    Tensor& operand = operands.try_emplace(edge, Get(edge)).first->second;
+    if (!IsFloat(operand.dtype())) continue;
+    operand = kernels::MapFloats(operand, [](auto x) { return std::abs(x); });
+  }
+  return operands;
 }
 
 Tensors SourceRun::RunNoisily(const Span& span, int node, Tensors operands, Noise noise) {

@@ -43,6 +43,8 @@ class SourceRun {
   // Runs a span again, with noise wherever it rounds. Gives nothing if the source rejects that.
   std::optional<Tensor> Replay(const Span& span, const Substitutes& substitutes,
                                std::optional<Noise> noise = std::nullopt);
+  // What the span's first node reads, with the floats made positive.
+  Substitutes Magnitudes(const Span& span, Substitutes operands) const;
 
  private:
   struct NodeState {

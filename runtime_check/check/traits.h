@@ -21,6 +21,10 @@ inline constexpr char kOnlyQuantities[] = "only_quantities";
 // Present if a node's inputs depend on each other, so that it cannot be fed random tensors.
 inline constexpr char kDependentInputs[] = "dependent_inputs";
 
+// A string vector: the operators that only add up elements of their first operand, so that it may
+// hold NaN, infinities and one extreme value.
+inline constexpr char kTakesAnyData[] = "takes_any_data";
+
 // A string vector: the operators that have no one answer for NaN, infinities and extremes.
 inline constexpr char kNeedsFiniteValues[] = "needs_finite_values";
 

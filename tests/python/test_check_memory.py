@@ -31,7 +31,7 @@ def export(request, folder):
 def test_samples_shrink_until_the_intermediates_are_modest(export):
     samples = export("N", 64, "H", "W").report.check.samples
     shapes = {tuple(map(int, re.findall(r"\d+", text.partition("[")[2]))) for text in samples}
-    assert len(shapes) == 2
+    assert len(shapes) >= 2
     assert all(np.prod(shape) ** 2 * 4 < 2**28 for shape in shapes)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from onnxferry._graph import Operator
+from onnxferry._graph import Agreement, Operator
 from onnxferry._sklearn.data import Data
 from onnxferry._sklearn.reading import Reading, Thresholds, Values
 from onnxferry._sklearn.step import quietly
-from onnxferry._sklearn.tables import MISSING, STRING, is_frame, table_like
+from onnxferry._sklearn.tables import MISSING, STRING, is_frame, table_like, tensor_of
 
 Rows = list[NDArray[Any]]
 """A tensor for each block of the model's input."""
@@ -34,6 +35,10 @@ _FEW_COLUMNS = 64
 _MANY_ROWS = 1024
 
 _FEW_ROWS = 32
+_OTHER_SCALES = (0, 0.01, -1, 5)
+# Only for models without sums, which far from their data may cancel to nothing but rounding.
+_FAR_SCALES = (100, 10_000)
+_POINTS_BETWEEN = 16
 _FEW_CATEGORIES = 32
 _ALL_TIED = (
     "scikit-learn has no one answer for any row of the sample, as at a tie; "
@@ -176,13 +181,42 @@ class RowMaker:
             if len(seen) and (few or column.whole):
                 yield self._with("an unseen value", column, seen[-1:] + 1)
 
+    @cached_property
+    def _real_columns(self) -> list[Column]:
+        return [c for c in self._columns if c.of(self.sample).dtype.kind == "f" and not c.whole]
+
     def _varied(self, count: int = _FEW_ROWS) -> Rows:
         """More rows like those of the sample."""
         rows = self._drawn(self.sample, count)
-        for column in self._columns:
-            if (values := column.of(rows)).dtype.kind == "f" and not column.whole:
-                values *= self._random.uniform(0.5, 1.5, count)
+        for column in self._real_columns:
+            column.of(rows)[:] *= self._random.uniform(0.5, 1.5, count)
         return rows
+
+    def _at_other_scales(self) -> Iterator[Rows]:
+        """A column that lies far from zero stays as it is."""
+        seen = {column: np.nan_to_num(column.of(self.sample)) for column in self._real_columns}
+        columns = [column for column, x in seen.items() if abs(x.mean()) <= 5 * x.std()]
+        sums = self.graph.loosest(self.graph.outputs.values()) > Agreement.ROUNDED
+        for scale in _OTHER_SCALES + (() if sums else _FAR_SCALES) if columns else ():
+            rows = self._drawn(self.sample, _FEW_ROWS if scale else 1)
+            for column in columns:
+                column.of(rows)[:] *= scale * self._random.uniform(0.5, 1.5, len(rows[0]))
+            yield rows
+
+    def _where_labels_change(self) -> Rows:
+        """Rows on both sides of a border between classes, where a wrong weight changes a label."""
+        starts, ends = self._drawn(self.sample, _FEW_ROWS), self._drawn(self.sample, _FEW_ROWS)
+        shares = np.tile(np.linspace(0, 1, _POINTS_BETWEEN), _FEW_ROWS)
+        for _ in range(3):
+            rows, far = ([x.repeat(_POINTS_BETWEEN, 0) for x in side] for side in (starts, ends))
+            for column in self._real_columns:
+                column.of(rows)[:] += shares * (column.of(far) - column.of(rows))
+            labels = tensor_of(quietly(self.estimator, "predict", self.table(rows)))
+            lines = labels.reshape(_FEW_ROWS, _POINTS_BETWEEN, -1)
+            before = (lines[:, 1:] != lines[:, :-1]).any(axis=2).argmax(axis=1)
+            before += _POINTS_BETWEEN * np.arange(_FEW_ROWS)
+            starts, ends = ([x[before + side] for x in rows] for side in (0, 1))
+        return _joined([starts, ends])
 
     def _at(self, data: Data, rows: Rows) -> Rows:
         values = self.graph.evaluate(self.inputs(rows), data.edges)
@@ -261,9 +295,15 @@ class RowMaker:
         return numbers < _SMALL_MODEL and len(self._columns) <= _FEW_COLUMNS
 
     def _trials(self) -> Iterator[Trial]:
+        from sklearn.base import is_regressor
+
         small = self._is_small()
-        if small and any(tensor.dtype.kind == "f" for tensor in self.sample):
+        if small and self._real_columns:
             yield Trial(self._varied(_MANY_ROWS // 2))
+            yield from map(Trial, self._at_other_scales())
+            if "predict" in self.methods and not is_regressor(self.estimator):
+                with suppress(ValueError):  # A step takes only some values, as an encoder does.
+                    yield Trial(self._where_labels_change())
         steps = self._thresholds()
         for jumps in steps:
             try:

@@ -119,7 +119,7 @@ class Ensemble {
       if (split.mode == Mode::kMember) split.set = Index(sets++, sets_.size(), "set of members");
       for (const int side : {0, 1}) {
         split.next[side] = IsSet(is_leaf[side][i]) ? ~Index(next[side][i], weights_.size(), "leaf")
-                                                 : Index(next[side][i], splits_.size(), "node");
+                                                   : Index(next[side][i], splits_.size(), "node");
       }
     }
   }

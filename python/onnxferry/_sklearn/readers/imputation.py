@@ -18,6 +18,7 @@ def _markers(step: Step, compared_in: np.dtype[Any]) -> dict[str, Any]:
     spelled = tensor_of(np.array([given], object), STRING)
     numbers = np.float64 if compared_in == STRING else compared_in
     if not isinstance(spelled[0], str):
+        step.jumps_at(np.arange(step.data.width), given)
         return {"number": np.array([given], np.result_type(numbers, given))}
     if spelled[0] == MISSING:
         return {"string": spelled, "number": np.array([np.nan], np.result_type(numbers, 0.0))}

@@ -6,10 +6,13 @@ namespace onnxferry::mxnet {
 
 void AddCheckTraits(SourceGraph& graph) {
   // clang-format off
+  AddOperatorsWith(graph, kTakesAnyData, {
+      "sum", "nansum", "mean", "norm", "_np_sum", "_npi_sum", "_npi_mean", "_np_cumsum",
+      "_npi_cumsum", "_contrib_PSROIPooling",
+  });
   AddOperatorsWith(graph, kNeedsFiniteValues, {
       // How far a NaN spreads depends on which terms with a weight of zero are left out.
-      "_contrib_fft", "_contrib_ifft", "_npi_einsum", "_image_resize", "_cvimresize",
-      "_contrib_BilinearResize2D",
+      "_npi_einsum", "_image_resize", "_cvimresize", "_contrib_BilinearResize2D",
       // Coordinates and ranges that are not finite mean nothing.
       "_contrib_box_nms", "_contrib_box_decode", "ROIPooling", "BilinearSampler",
       "SpatialTransformer", "_contrib_ModulatedDeformableConvolution",
@@ -23,7 +26,10 @@ void AddCheckTraits(SourceGraph& graph) {
       "_linalg_det", "_linalg_slogdet", "_linalg_inverse", "_linalg_trsm", "_linalg_potrf",
       "_linalg_potri", "_linalg_gelqf", "_linalg_syevd", "_npi_solve", "_npi_tensorinv",
       "_npi_tensorsolve", "_npi_cholesky", "_npi_qr", "_npi_svd", "_npi_eigh", "_npi_eigvalsh",
-      "_npi_lstsq", "_npi_pinv", "_npi_pinv_scalar_rcond",
+      "_npi_lstsq", "_npi_pinv", "_npi_pinv_scalar_rcond", "_npi_matrix_rank",
+      "_npi_matrix_rank_none_tol",
+      // The terms of an even signal cancel, and leave only rounding errors.
+      "_contrib_fft", "_contrib_ifft",
       // A range of zero makes NaN, which has no integer.
       "_contrib_intgemm_prepare_data", "_contrib_intgemm_prepare_weight",
       "_contrib_intgemm_fully_connected",
