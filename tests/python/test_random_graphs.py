@@ -49,6 +49,19 @@ def test_flattening_leaves_its_operand_as_it_is(tmp_path):
         np.testing.assert_array_equal(actual, wanted, strict=True)
 
 
+@pytest.mark.parametrize(("batch", "slopes"), [(2, [0.5, 0.25]), (3, [[0.5], [0.25], [2]])])
+def test_prelu_lies_along_the_batch_only_where_it_does_not_fit_the_channels(
+    tmp_path, batch, slopes
+):
+    leak = Node("LeakyReLU", "act_type=prelu", Variable("x"), Variable("y"))
+    symbol = save_model(tmp_path / "net", [leak])
+    inputs = {"x": ("N", 2), "y": ("N",)}
+    written = onnxferry.export(symbol, tmp_path / "net.onnx", inputs=inputs).path
+    feeds = {"x": -np.ones((batch, 2), "float32"), "y": np.float32(slopes).ravel()}
+    (actual,) = run_session(load_session(written), feeds)
+    np.testing.assert_array_equal(actual, feeds["x"] * slopes)
+
+
 @pytest.mark.parametrize(("left", "right"), [(2, 4), (4, 2), (4, 4)])
 def test_einsum_broadcasts_a_derived_size_of_one(tmp_path, left, right):
     steps = Node("_npi_diff", "axis=1", Variable("a")), Node("_npi_diff", "axis=0", Variable("b"))

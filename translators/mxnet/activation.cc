@@ -49,6 +49,14 @@ Value AlignedSlopes(Value gamma, Value x) {
     if (shape[i] != 1) RequireEqual(shape[i], x.size(first + i), "the size of gamma");
   }
   shape.resize(x.rank() - first, 1);
+  if (const Size count = gamma.size(0); gamma.rank() == 1 && x.rank() > 1 && count != 1 &&
+                                        count != x.size(1) && !(count * x.size(1)).known()) {
+    // Only at run time is it known whether the vector fits the channels.
+    const Value all = x.builder().Scalar(count);
+    const Size across = SizeFrom(Where(all == x.builder().Scalar(x.size(1)), all, 1));
+    shape = {count / across, across};
+    shape.resize(x.rank(), 1);
+  }
   return Reshape(gamma, shape);
 }
 
