@@ -16,8 +16,10 @@ using Density = double (*)(double x, double a, double b, bool is_log);
 
 double FromLog(double log, bool is_log) { return is_log ? log : std::exp(log); }
 
+template <typename T>
 double Uniform(double, double low, double high, bool is_log) {
-  return is_log ? -std::log(high - low) : 1 / (high - low);
+  const auto width = static_cast<T>(high - low);
+  return is_log ? -std::log(width) : 1 / width;
 }
 
 double Normal(double x, double mean, double sigma, bool is_log) {
@@ -26,8 +28,9 @@ double Normal(double x, double mean, double sigma, bool is_log) {
   return is_log ? exponent - std::log(normalizer) : std::exp(exponent) / normalizer;
 }
 
+template <typename T>
 double Exponential(double x, double lambda, double, bool is_log) {
-  return is_log ? std::log(lambda) - lambda * x : lambda * std::exp(-lambda * x);
+  return is_log ? std::log(lambda) - lambda * x : lambda * std::exp(static_cast<T>(-lambda * x));
 }
 
 double Poisson(double x, double lambda, double, bool is_log) {
@@ -53,22 +56,24 @@ int64_t SamplesPerParameter(const Tensor& x, const Tensor& parameter) {
   return x.count() / parameter.count();
 }
 
-template <Density Formula>
+// `Narrow` is for all types but float64, where it matters how a step rounds or overflows.
+template <Density Wide, Density Narrow = Wide>
 Tensor OfTwo(const Tensor& x, const Tensor& a, const Tensor& b, const DensityAttrs& attrs) {
   RequireOneShape(a, b);
   const int64_t run = SamplesPerParameter(x, a);
   const std::vector<double> first = a.ToVector<double>();
   const std::vector<double> second = b.ToVector<double>();
   std::vector<double> values = x.ToVector<double>();
+  const Density formula = x.dtype() == kFloat64 ? Wide : Narrow;
   for (int64_t i = 0; i < x.count(); ++i) {
-    values[i] = Formula(values[i], first[i / run], second[i / run], attrs.is_log);
+    values[i] = formula(values[i], first[i / run], second[i / run], attrs.is_log);
   }
   return Tensor::Of(x.shape(), values).As(x.dtype());
 }
 
-template <Density Formula>
+template <Density Wide, Density Narrow = Wide>
 Tensor OfOne(const Tensor& x, const Tensor& a, const DensityAttrs& attrs) {
-  return OfTwo<Formula>(x, a, a, attrs);
+  return OfTwo<Wide, Narrow>(x, a, a, attrs);
 }
 
 Tensor Dirichlet(const Tensor& x, const Tensor& alpha, const DensityAttrs& attrs) {
@@ -94,9 +99,9 @@ Tensor Dirichlet(const Tensor& x, const Tensor& alpha, const DensityAttrs& attrs
 
 using enum Agreement;
 constexpr Reference kDensity[] = {
-    {"_random_pdf_uniform", Bind<OfTwo<Uniform>>, kRounded},
+    {"_random_pdf_uniform", Bind<OfTwo<Uniform<double>, Uniform<float>>>, kRounded},
     {"_random_pdf_normal", Bind<OfTwo<Normal>>, kSummed},
-    {"_random_pdf_exponential", Bind<OfOne<Exponential>>, kSummed},
+    {"_random_pdf_exponential", Bind<OfOne<Exponential<double>, Exponential<float>>>, kSummed},
     {"_random_pdf_poisson", Bind<OfOne<Poisson>>, kSummed},
     {"_random_pdf_gamma", Bind<OfTwo<Gamma>>, kSummed},
     {"_random_pdf_negative_binomial", Bind<OfTwo<NegativeBinomial>>, kSummed},

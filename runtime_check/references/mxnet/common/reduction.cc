@@ -60,9 +60,11 @@ Tensor KahanSumOfLines(const Tensor& lines, bool skips_nan) {
   const double highest = Highest(lines.dtype());
   return ReduceEachLine(lines, [&](std::span<const double> line) {
     double total = 0;
+    double rounded = 0;  // What overflows is the running sum, without its compensation.
     for (double term : line) {
       if (skips_nan && std::isnan(term)) continue;
-      total = std::abs(total) > highest ? NAN : total + term;
+      total = std::abs(rounded) > highest ? NAN : total + term;
+      rounded = lines.dtype() == kFloat64 ? total : static_cast<float>(rounded + term);
     }
     return total;
   });
