@@ -152,12 +152,12 @@ class Checker {
     const int64_t rounds = std::clamp<int64_t>(kEdgeSteps / (layout_.file().nodes().size() + 1),
                                                kFewestEdgeSamples, kEdgeSamples);
     for (int round = 0; round < rounds && shared_.elements < last_start; ++round) {
-      const auto draw = [&](const InputPlan& input, uint64_t seed) {
-        return sampler.Draw(input, round, seed);
-      };
       // By lot, so that no kind of edge value meets only one set of sizes.
       const auto lot = static_cast<int64_t>(Subseed(options_.seed, round) % costs_.size());
       const auto& plan = options_.plans[std::next(costs_.begin(), lot)->first];
+      const auto draw = [&](const InputPlan& input, uint64_t seed) {
+        return sampler.Draw(plan, input, round, seed);
+      };
       try {
         TrySample(plan, Sample::Kind::kEdges, draw);
       } catch (const PastLimit&) {

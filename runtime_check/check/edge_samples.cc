@@ -142,8 +142,7 @@ Tensor WithIdsOutOfRange(const Tensor& ids, int64_t limit, Dice& dice) {
 
 }  // namespace
 
-EdgeSampler::EdgeSampler(const OnnxGraph& file)
-    : ordinary_share_(file.inputs.size() > 1 ? 0.4 : 0.2) {
+EdgeSampler::EdgeSampler(const OnnxGraph& file) {
   std::set<double> found = {0, 0.5, 1, 2};
   for (const auto& [name, tensor] : file.initializers) {
     if (tensor.count() != 1 || tensor.dtype() == kString) continue;
@@ -152,12 +151,15 @@ EdgeSampler::EdgeSampler(const OnnxGraph& file)
   landmarks_.assign(found.begin(), found.end());
 }
 
-Tensor EdgeSampler::Draw(const InputPlan& plan, int round, uint64_t seed) const {
+Tensor EdgeSampler::Draw(const std::vector<InputPlan>& inputs, const InputPlan& plan, int round,
+                         uint64_t seed) const {
   Dice dice(seed);
   const auto range = static_cast<int>(dice.Bits() % kRanges);
   Tensor tensor = check::Draw(plan, range, dice.Bits());
-  // An input that stays ordinary now and then lets the edge values of the others through.
-  if (dice.Between(0, 1) < ordinary_share_ || tensor.count() == 0 || plan.dtype == kString ||
+  // An input that stays ordinary lets the edge values of the others through, so in every other
+  // round all do but one.
+  const bool is_chosen = round % 2 == 0 || &plan == &inputs[Subseed(0, round) % inputs.size()];
+  if (!is_chosen || dice.Between(0, 1) < 0.15 || tensor.count() == 0 || plan.dtype == kString ||
       plan.dtype == kBool || plan.role.kind == InputRole::Kind::kLength) {
     return tensor;
   }
@@ -204,8 +206,8 @@ bool HasOneAnswer(const Layout& layout, int node, int slot, const Tensor& operan
   };
   const auto first = std::ranges::find_if(values, is_extreme);
   if (first == values.end()) return true;
-  // Equal extremes neither cancel nor come within rounding of an overflow, but in float16.
-  return takes_any && (operand.dtype() == kFloat32 || operand.dtype() == kFloat64) &&
+  // Equal extremes neither cancel nor come within rounding of an overflow.
+  return takes_any && IsFloat(operand.dtype()) &&
          std::ranges::all_of(values, [&](double x) { return x == *first || !is_extreme(x); });
 }
 

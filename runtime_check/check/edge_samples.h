@@ -17,11 +17,12 @@ class EdgeSampler {
   explicit EdgeSampler(const OnnxGraph& file);
 
   // Successive rounds take turns at the kinds of edge value.
-  Tensor Draw(const InputPlan& plan, int round, uint64_t seed) const;
+  // `plan` is one of `inputs`.
+  Tensor Draw(const std::vector<InputPlan>& inputs, const InputPlan& plan, int round,
+              uint64_t seed) const;
 
  private:
   std::vector<double> landmarks_;
-  double ordinary_share_;  // Of the draws.
 };
 
 // Whether a right file must agree with a source node on this operand. Where sums overflow or cancel

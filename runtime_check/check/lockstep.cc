@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -46,12 +47,19 @@ class Lockstep {
     auto region = layout_.regions().begin();
     for (size_t done = 0; done < nodes.size(); ++done) {
       sample_.progress(static_cast<double>(done) / nodes.size());
-      if (at_edges() && !HasOneAnswerAt(nodes[done])) return;
+      if (at_edges() && !HasOneAnswerAt(nodes[done])) {
+        if (!CanPassOver(nodes[done])) return;
+        undecided_.insert(nodes[done]);
+      }
       source_.Run(nodes[done]);
       shared_.bodies.Check(nodes[done], source_, sample_, shared_);
       shared_.exercise.Propagate(nodes[done]);
       for (; region != layout_.regions().end() && region->step == nodes[done]; ++region) {
-        at_edges() ? VisitAtEdges(*region) : Visit(*region);
+        if (!at_edges()) {
+          Visit(*region);
+        } else if (!VisitAtEdges(*region)) {
+          return;
+        }
       }
       source_.ReleaseAfter(nodes[done]);
     }
@@ -74,10 +82,23 @@ class Lockstep {
     });
   }
 
-  void VisitAtEdges(const Region& region) {
+  // On edge values, a loop or a draw may take very long.
+  bool CanPassOver(int node) const {
+    return layout_.source().nodes[node].subgraphs.empty() &&
+           layout_.AgreementOf(node) != Agreement::kRandom;
+  }
+
+  // Returns whether the sample can go on.
+  bool VisitAtEdges(const Region& region) {
     const Span& span = region.span;
-    file_.Run(region.onnx_nodes);
-    if (!span.nodes.empty()) {
+    if (std::ranges::any_of(span.nodes, [&](int node) { return undecided_.contains(node); })) {
+      if (!region.entries) return false;  // Later regions read what this one makes on the way.
+      file_.Skip(region.onnx_nodes);
+      file_.Anchor(region.value, source_.Get(span.result), 0);
+    } else if (span.nodes.empty()) {
+      file_.Run(region.onnx_nodes);
+    } else {
+      file_.Run(region.onnx_nodes);
       const Tensor expected = source_.Get(span.result);
       const Outcome actual = file_.Guided(region.value);
       const Standard standard = source_.RegionStandard(span);
@@ -91,6 +112,7 @@ class Lockstep {
       file_.Anchor(region.value, expected, 0);
     }
     file_.Release(region.value);
+    return true;
   }
 
   void PlanProbes() {
@@ -292,6 +314,7 @@ class Lockstep {
   SourceRun source_;
   FileRun file_;
   std::map<const Region*, Probe> probes_;
+  std::set<int> undecided_;  // The nodes that have no one answer for this sample.
 };
 
 }  // namespace

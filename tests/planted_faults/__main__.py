@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections import Counter, defaultdict
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 from planted_faults.campaign import CAUGHT, FALSE_ALARM, MISSED, STOPPED, Result, run
@@ -31,7 +32,11 @@ class Worker:
             return self._pool.submit(run, *arguments).result()
         except BrokenProcessPool:
             self._pool = None
-            return [Result(_CRASH, "", "its faults are left out")]
+            return [Result(_CRASH, "any kind", "its faults are left out")]
+
+    def close(self):
+        if self._pool:
+            self._pool.shutdown()
 
 
 def main():
@@ -44,8 +49,7 @@ def main():
 
     resource.setrlimit(resource.RLIMIT_AS, (_MOST_BYTES, _MOST_BYTES))
     groups, kinds, total = defaultdict(Counter), defaultdict(Counter), Counter()
-    worker = Worker()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, closing(Worker()) as worker:
         for seed in range(options.first, options.first + options.seeds):
             for family in fnmatch.filter(FAMILIES, options.family):
                 for outcome, kind, detail in worker.run(

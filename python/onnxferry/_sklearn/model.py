@@ -49,6 +49,7 @@ METHODS = (
 MOST_ROWS = 256
 FEWEST_ROWS = 16
 MOST_CELLS = 4_000_000
+SMALL_BATCHES = (2, 3, 5, 8, 13, 21)
 
 
 def _add_inputs(graph: Reading, table: Any) -> tuple[list[Block], dict[Edge, Feed]]:
@@ -205,7 +206,11 @@ def _with_rows_to_check(model: LiveModel, maker: RowMaker, feeder: Feeder) -> Li
 
     rows, trials = maker.make()
     rejected = {f"{trial.fault} in {trial.column}": feeds_of(trial.rows) for trial in trials}
-    return replace(model, samples=[feeds_of(rows)], rejected=rejected)
+    batches = [rows]
+    if graph.couples_rows:
+        sizes = [size for size in SMALL_BATCHES if 2 * size <= len(rows[0])]
+        batches += [[tensor[size : 2 * size] for tensor in rows] for size in sizes]
+    return replace(model, samples=[*map(feeds_of, batches)], rejected=rejected)
 
 
 def _methods_in(file: OnnxFile) -> list[str]:

@@ -52,6 +52,8 @@ class Reading(Graph):
     """By node, of the steps that are functions of one matrix."""
     branching: set[str] = field(default_factory=set)
     """The paths of the steps that have thresholds."""
+    couples_rows: bool = False
+    """Whether a row's result depends on the others in its batch."""
     texts: dict[Edge, Edge] = field(default_factory=dict)
     """For an input of strings, the one that takes them as UTF-8."""
     results: dict[Hashable, tuple[Any, Data]] = field(default_factory=dict)

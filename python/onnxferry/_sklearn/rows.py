@@ -45,7 +45,7 @@ _ALL_TIED = (
     "give a sample with other rows"
 )
 _UNSEEN = "unseen category"
-_AWKWARD_TEXT = "İstanbul'un ΟΔΟΣ Straße, naïve—CAFÉ\u00a0東京 a_1 I x² 🙂"
+_AWKWARD_TEXT = "İstanbul'un ΟΔΟΣ Straße, naïve—CAFÉ\u00a0東京 a_1 I x² ﬁn 🙂\U0010ffff"
 
 
 class Trial(NamedTuple):

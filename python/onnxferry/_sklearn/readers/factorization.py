@@ -17,6 +17,7 @@ from onnxferry._sklearn.step import Step, reads
 def _factorize(step: Step, op: str, steps: int, **attributes: Any) -> Data:
     model = step.estimator
     step.note("as in scikit-learn, a row's result depends a little on the other rows of its batch")
+    step.graph.couples_rows = True
     strength = model.n_features_in_ * model.alpha_W
     return step.apply(
         op,
