@@ -53,7 +53,7 @@ def test_flattening_leaves_its_operand_as_it_is(tmp_path):
 def test_prelu_lies_along_the_batch_only_where_it_does_not_fit_the_channels(
     tmp_path, batch, slopes
 ):
-    leak = Node("LeakyReLU", "act_type=prelu", Variable("x"), Variable("y"))
+    leak = Node("LeakyReLU", "act_type=prelu", Variable("x"), Node("abs", Variable("y")))
     symbol = save_model(tmp_path / "net", [leak])
     inputs = {"x": ("N", 2), "y": ("N",)}
     written = onnxferry.export(symbol, tmp_path / "net.onnx", inputs=inputs).path
