@@ -81,6 +81,14 @@ def test_finds_nan_that_goes_the_other_way(path):
     assert_only_added_rows_tell_apart(model, changed, path, X)
 
 
+def test_finds_a_border_between_classes_that_is_slightly_off(path):
+    model = LogisticRegression().fit(X, X[:, 0] > 0)
+    onnxferry.export(model, path, sample=X, outputs=["predict"])
+    model.intercept_ += 1e-3
+    with pytest.raises(onnxferry.CheckFailedError):
+        onnxferry.check(model, path, sample=X)
+
+
 def test_finds_an_unseen_category_that_is_handled_otherwise(path):
     changed = on_frames(handle_unknown="ignore")
     assert_only_added_rows_tell_apart(on_frames(), changed, path, FRAME)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import onnxferry
+from support.control_flow import cond
 from support.mxnet_files import Node, Variable, save_model
 
 
@@ -23,6 +24,15 @@ def export_checked(tmp_path, head, **inputs):
 def test_a_maximum_pool_of_nans_passes(tmp_path, op, attrs, dtype):
     pool = Node(op, attrs, Node("sqrt", Variable("x")))
     assert export_checked(tmp_path, pool, x=((1, 8, "H", "W"), dtype)).exists()
+
+
+def test_a_branch_that_is_merged_with_a_node_outside_passes(tmp_path):
+    u, v = Variable("u"), Variable("v")
+    boxes = Node("_contrib_box_decode", "format=center", Variable("x"), Variable("anchors"))
+    repeated = Node("repeat", "repeats=2", boxes)
+    column = Node("Reshape", "shape=(-2,1)", u)
+    branch = cond(v, [column], [Node("abs", column)], {u: repeated, v: Variable("flag")})
+    assert export_checked(tmp_path, branch, x=("N", 2, 4), anchors=(1, 2, 4), flag=(1,)).exists()
 
 
 def test_a_skipped_cast_passes(tmp_path):

@@ -188,6 +188,16 @@ def test_a_fault_that_no_sample_reaches_is_found(tmp_path):
     assert_blames(save_detector(tmp_path / "net", 2), wrong, "scaled")
 
 
+def test_a_fault_that_needs_many_rows_is_found(tmp_path):
+    def first_rows(count):
+        head = Node("slice", f"begin=(0,) end=({count},)", Variable("x"), name="rows")
+        return save_model(tmp_path / f"first{count}", [head])
+
+    path = onnxferry.export(first_rows(10), tmp_path / "net.onnx", inputs={"x": ("N", 2)}).path
+    with pytest.raises(onnxferry.CheckFailedError):
+        onnxferry.check(first_rows(11), path, inputs={"x": ("N", 2)})
+
+
 def test_a_vacuous_pass_says_so(tmp_path):
     symbol = save_detector(tmp_path / "net", 2)
     status, text = run_check(symbol, edited(export(symbol), tmp_path, foreign=True))
