@@ -18,6 +18,8 @@ namespace onnxferry {
 namespace check {
 namespace {
 
+using Plan = std::vector<InputPlan>;
+
 // A model this small gets a sample from every range, since they cost next to nothing.
 constexpr int64_t kCheapElements = 500'000;
 // The most further samples that are spent on nodes that none has exercised yet.
@@ -56,7 +58,7 @@ class Checker {
                                   file_outputs_, "; choose the source's with --output"));
     }
     for (const NamedTensors& sample : options_.samples) RunGiven(sample);
-    for (const std::vector<InputPlan>& plan : options_.plans) RunPlan(plan);
+    for (const Plan& plan : options_.plans) RunPlan(plan);
     RunExtraSamples();
     RunEdgeSamples();
     if (options_.progress) options_.progress(1);
@@ -80,7 +82,7 @@ class Checker {
   }
 
   // Draws from one range after another until the source takes the sample.
-  void RunPlan(const std::vector<InputPlan>& plan) {
+  void RunPlan(const Plan& plan) {
     for (int attempt = 1; !TryDrawnSample(plan); ++attempt) {
       if (attempt < kRanges) continue;
       // The user's sample can stand in for these sizes, and so can two other sets of sizes.
@@ -90,17 +92,17 @@ class Checker {
     }
   }
 
-  bool TryDrawnSample(const std::vector<InputPlan>& plan) {
+  bool TryDrawnSample(const Plan& plan) {
     const int round = rounds_++;
+    const auto draw = [&](size_t input, uint64_t seed) {
+      const bool avoid_grid =
+          round % kRanges == kGridRound && IsFloat(plan[input].dtype) && NeedsGenericValues();
+      return Draw(plan[input], avoid_grid ? 0 : round, seed);
+    };
     const int64_t before = shared_.elements;
-    const bool taken =
-        TrySample(plan, Sample::Kind::kDrawn, [&](const InputPlan& input, uint64_t seed) {
-          const bool avoid_grid =
-              round % kRanges == kGridRound && IsFloat(input.dtype) && NeedsGenericValues();
-          return Draw(input, avoid_grid ? 0 : round, seed);
-        });
-    if (taken) costs_[&plan - options_.plans.data()] = shared_.elements - before;
-    return taken;
+    if (!TrySample(plan, Sample::Kind::kDrawn, draw)) return false;
+    costs_[&plan] = shared_.elements - before;
+    return true;
   }
 
   bool NeedsGenericValues() const {
@@ -110,12 +112,12 @@ class Checker {
   }
 
   // Returns whether the source takes the sample.
-  bool TrySample(const std::vector<InputPlan>& plan, Sample::Kind kind,
-                 const std::function<Tensor(const InputPlan&, uint64_t)>& draw) {
+  bool TrySample(const Plan& plan, Sample::Kind kind,
+                 const std::function<Tensor(size_t input, uint64_t seed)>& draw) {
     const uint64_t seed = Subseed(options_.seed, samples_drawn_++);
     NamedTensors sample;
-    for (const InputPlan& input : plan) {
-      sample.push_back({input.name, draw(input, Subseed(seed, sample.size()))});
+    for (size_t input = 0; input < plan.size(); ++input) {
+      sample.push_back({plan[input].name, draw(input, Subseed(seed, input))});
     }
     try {
       RunSample(sample, kind);
@@ -154,8 +156,8 @@ class Checker {
     for (int round = 0; round < rounds && shared_.elements < last_start; ++round) {
       // By lot, so that no kind of edge value meets only one set of sizes.
       const auto lot = static_cast<int64_t>(Subseed(options_.seed, round) % costs_.size());
-      const auto& plan = options_.plans[std::next(costs_.begin(), lot)->first];
-      const auto draw = [&](const InputPlan& input, uint64_t seed) {
+      const Plan& plan = *std::next(costs_.begin(), lot)->first;
+      const auto draw = [&](size_t input, uint64_t seed) {
         return sampler.Draw(plan, input, round, seed);
       };
       try {
@@ -218,7 +220,7 @@ class Checker {
   const Layout layout_;
   Shared shared_;
   const CheckOptions& options_;
-  std::map<size_t, int64_t> costs_;  // By plan: the elements that a sample of it read.
+  std::map<const Plan*, int64_t> costs_;  // The elements that a sample of it read.
   int rounds_ = 0;
   int samples_drawn_ = 0;
   size_t samples_run_ = 0;

@@ -32,13 +32,13 @@ bool IsModerate(double x, double most = kMostModerate) {
 // As random numbers are: all unlike, none whole, and of one size.
 bool AreGeneric(std::vector<double> values) {
   constexpr double kWidestSpread = 8;
+  const auto are_alike = [](double low, double high) { return high < low * 1.0001; };
   const auto is_special = [](double x) { return !IsModerate(x) || x == std::trunc(x); };
   if (values.empty() || std::ranges::any_of(values, is_special)) return false;
   for (double& x : values) x = std::abs(x);
   std::ranges::sort(values);
   return values.back() <= kWidestSpread * values[values.size() / 2] &&
-         std::ranges::adjacent_find(values, [](double a, double b) { return b < a * 1.0001; }) ==
-             values.end();
+         std::ranges::adjacent_find(values, are_alike) == values.end();
 }
 
 double MostModerate(DType dtype, Agreement agreement) {
@@ -151,14 +151,15 @@ EdgeSampler::EdgeSampler(const OnnxGraph& file) {
   landmarks_.assign(found.begin(), found.end());
 }
 
-Tensor EdgeSampler::Draw(const std::vector<InputPlan>& inputs, const InputPlan& plan, int round,
+Tensor EdgeSampler::Draw(const std::vector<InputPlan>& inputs, size_t index, int round,
                          uint64_t seed) const {
+  const InputPlan& plan = inputs[index];
   Dice dice(seed);
   const auto range = static_cast<int>(dice.Bits() % kRanges);
   Tensor tensor = check::Draw(plan, range, dice.Bits());
   // An input that stays ordinary lets the edge values of the others through, so in every other
   // round all do but one.
-  const bool is_chosen = round % 2 == 0 || &plan == &inputs[Subseed(0, round) % inputs.size()];
+  const bool is_chosen = round % 2 == 0 || index == Subseed(0, round) % inputs.size();
   if (!is_chosen || dice.Between(0, 1) < 0.15 || tensor.count() == 0 || plan.dtype == kString ||
       plan.dtype == kBool || plan.role.kind == InputRole::Kind::kLength) {
     return tensor;

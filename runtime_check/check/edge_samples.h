@@ -16,10 +16,8 @@ class EdgeSampler {
   // The file's own scalars serve as thresholds.
   explicit EdgeSampler(const OnnxGraph& file);
 
-  // Successive rounds take turns at the kinds of edge value.
-  // `plan` is one of `inputs`.
-  Tensor Draw(const std::vector<InputPlan>& inputs, const InputPlan& plan, int round,
-              uint64_t seed) const;
+  // For one of the inputs. Successive rounds take turns at the kinds of edge value.
+  Tensor Draw(const std::vector<InputPlan>& inputs, size_t index, int round, uint64_t seed) const;
 
  private:
   std::vector<double> landmarks_;

@@ -203,6 +203,11 @@ class RowMaker:
                 column.of(rows)[:] *= scale * self._random.uniform(0.5, 1.5, len(rows[0]))
             yield rows
 
+    def _gives_labels(self) -> bool:
+        if hasattr(self.estimator, "classes_"):
+            return True
+        return np.asarray(quietly(self.estimator, "predict", self.source.example)).dtype.kind != "f"
+
     def _where_labels_change(self) -> Rows:
         """Rows on both sides of a border between classes, where a wrong weight changes a label."""
         starts, ends = self._drawn(self.sample, _FEW_ROWS), self._drawn(self.sample, _FEW_ROWS)
@@ -295,13 +300,11 @@ class RowMaker:
         return numbers < _SMALL_MODEL and len(self._columns) <= _FEW_COLUMNS
 
     def _trials(self) -> Iterator[Trial]:
-        from sklearn.base import is_regressor
-
         small = self._is_small()
         if small and self._real_columns:
             yield Trial(self._varied(_MANY_ROWS // 2))
             yield from map(Trial, self._at_other_scales())
-            if "predict" in self.methods and not is_regressor(self.estimator):
+            if "predict" in self.methods and self._gives_labels():
                 with suppress(ValueError):  # A step takes only some values, as an encoder does.
                     yield Trial(self._where_labels_change())
         steps = self._thresholds()
