@@ -22,6 +22,8 @@ CHANGES = "changes a result"
 
 _RANDOM_OPERATORS = ("Random", "Multinomial", "Bernoulli", "Dropout")
 _LONGEST_RUN = 2  # In seconds. A fault may make a loop endless.
+# It stays set. Each node adds its index, and the streams of small seeds are correlated.
+_SEED = 1_234_567_891
 
 
 def _load(data):
@@ -31,7 +33,7 @@ def _load(data):
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    onnxruntime.set_seed(1)
+    onnxruntime.set_seed(_SEED)
     return onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])
 
 
