@@ -183,6 +183,12 @@ Tensor EdgeSampler::Draw(const std::vector<InputPlan>& inputs, size_t index, int
   }
 }
 
+bool NeedsModerateValues(const Layout& layout, int node) {
+  const SourceNode& source = layout.source().nodes[node];
+  return layout.AgreementOf(node) == Agreement::kRandom || !source.subgraphs.empty() ||
+         HasOperatorWith(layout.source(), source, kNeedsFiniteValues);
+}
+
 bool HasOneAnswer(const Layout& layout, int node, int slot, const Tensor& operand) {
   if (operand.dtype() == kString) return true;
   const SourceNode& source = layout.source().nodes[node];
@@ -191,8 +197,7 @@ bool HasOneAnswer(const Layout& layout, int node, int slot, const Tensor& operan
   };
   if (is(kNeedsGenericValues)) return AreGeneric(operand.ToVector<double>());
   const Agreement agreement = layout.AgreementOf(node);
-  const bool needs_finite =
-      agreement == Agreement::kRandom || !source.subgraphs.empty() || is(kNeedsFiniteValues);
+  const bool needs_finite = NeedsModerateValues(layout, node);
   if (!needs_finite && agreement < Agreement::kSummed && !layout.IsFused(node)) return true;
 
   const std::vector<double> values = operand.ToVector<double>();

@@ -23,6 +23,10 @@ class EdgeSampler {
   std::vector<double> landmarks_;
 };
 
+// Whether even the source's side is best not run on other values: a loop, a draw or the size of a
+// result may then have no end.
+bool NeedsModerateValues(const Layout& layout, int node);
+
 // Whether a right file must agree with a source node on this operand. Where sums overflow or cancel
 // it need not, since the order of the terms then decides, nor where the source leaves it undefined.
 bool HasOneAnswer(const Layout& layout, int node, int slot, const Tensor& operand);

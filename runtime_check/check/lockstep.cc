@@ -48,7 +48,7 @@ class Lockstep {
     for (size_t done = 0; done < nodes.size(); ++done) {
       sample_.progress(static_cast<double>(done) / nodes.size());
       if (at_edges() && !HasOneAnswerAt(nodes[done])) {
-        if (!CanPassOver(nodes[done])) return;
+        if (NeedsModerateValues(layout_, nodes[done])) return;
         undecided_.insert(nodes[done]);
       }
       source_.Run(nodes[done]);
@@ -80,12 +80,6 @@ class Lockstep {
       return layout_.IsParameter(inputs[slot]) || shared_.exercise.IsFixed(inputs[slot].node) ||
              HasOneAnswer(layout_, node, static_cast<int>(slot), source_.Get(inputs[slot]));
     });
-  }
-
-  // On edge values, a loop or a draw may take very long.
-  bool CanPassOver(int node) const {
-    return layout_.source().nodes[node].subgraphs.empty() &&
-           layout_.AgreementOf(node) != Agreement::kRandom;
   }
 
   // Returns whether the sample can go on.

@@ -1,6 +1,8 @@
 """The check sizes its samples by the intermediates, and gives up at once on what cannot fit."""
 
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -33,6 +35,14 @@ def test_samples_shrink_until_the_intermediates_are_modest(export):
     shapes = {tuple(map(int, re.findall(r"\d+", text.partition("[")[2]))) for text in samples}
     assert len(shapes) >= 2
     assert all(np.prod(shape) ** 2 * 4 < 2**28 for shape in shapes)
+
+
+def test_no_sample_makes_a_size_of_an_extreme_value(folder):
+    counts = Node("_npi_bincount", "has_weights=False", Variable("x"))
+    model = save_model(folder / "net", [counts], mxnet=2, numpy=True)
+    code = f"import onnxferry; onnxferry.convert({str(model)!r}, inputs={{'x': ((6,), 'int32')}})"
+    report = "; print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    assert int(subprocess.check_output([sys.executable, "-c", code + report])) < 500_000  # KiB
 
 
 @pytest.fixture

@@ -18,6 +18,8 @@ void AddCheckTraits(SourceGraph& graph) {
       "SpatialTransformer", "_contrib_ModulatedDeformableConvolution",
       "_npx_modulated_deformable_convolution", "_contrib_quantize", "_contrib_dequantize",
       "_random_pdf_uniform",
+      // Its largest value is the length of its result.
+      "_npi_bincount",
       // These sort, and a NaN has no place in their order.
       "_npi_unique", "_npi_percentile",
   });
