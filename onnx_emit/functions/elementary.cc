@@ -1,5 +1,6 @@
 // Rounding, roots, exponentials and logarithms.
 
+#include <cfloat>
 #include <cmath>
 
 #include "onnx_emit/functions.h"
@@ -12,7 +13,9 @@ Value LogInBase(Value x, double base) {
   const Value wide = WidenHalf(x);
   const Value estimate = Log(wide) / std::log(base);
   const Value whole = Round(estimate);
-  return Cast(Where(Pow(base, whole) == wide, whole, estimate), x.dtype());
+  // A subnormal number has too few digits to tell whether it is a power.
+  const Value is_normal = wide >= (wide.dtype() == kFloat64 ? DBL_MIN : FLT_MIN);
+  return Cast(Where(is_normal & (Pow(base, whole) == wide), whole, estimate), x.dtype());
 }
 
 }  // namespace
